@@ -1,0 +1,5 @@
+export enum Arithmetic {
+  Add,
+  Sub,
+  Mul,
+}

@@ -1,0 +1,86 @@
+// C's rules for who frees data, over refcounted buffers. A buffer's one owner holds a claim, which is a reference:
+// the caller's is its own, and an owning tensor's is the reference that the tensor has anyway.
+import { DType } from '../abi/dtypes';
+import { ErrorCode } from '../abi/errors';
+import { alignmentOf, sizeOf } from '../dtype/dtype';
+import { fail } from '../host';
+import { Buffer, newBuffer, Owner } from '../object/buffer';
+import { release } from '../object/object';
+import { checkHasRawBytes } from '../tensor/wrappers';
+
+export function omMalloc(bytes: f64): usize {
+  const buffer = newBuffer(<u64>bytes);
+  buffer.owner = <u8>Owner.Caller;
+  return buffer.data;
+}
+
+/** Refuses unless the caller may give up the block that starts at `address`, by freeing it or to a tensor. */
+export function checkCallerOwns(buffer: Buffer, address: usize): void {
+  if (address != buffer.data) {
+    fail(
+      ErrorCode.INVALID_ARGUMENT,
+      'address {n} is not the start of its block; only {n} can be owned or freed',
+      address,
+      buffer.data,
+    );
+  }
+  if (<Owner>buffer.owner == Owner.Tensor) {
+    fail(
+      ErrorCode.INVALID_ARGUMENT,
+      'a tensor owns the block at {n}; destroy that tensor, or call omTensorSetOwning(t, 0) on it first',
+      address,
+    );
+  }
+  if (<Owner>buffer.owner == Owner.Nobody) {
+    fail(ErrorCode.USE_AFTER_FREE, 'the block at {n} was already freed, and stays only while tensors use it', address);
+  }
+}
+
+export function omFree(address: usize): void {
+  if (!address) return;
+  const buffer = Buffer.holding(address);
+  checkCallerOwns(buffer, address);
+  buffer.owner = <u8>Owner.Nobody;
+  release(buffer);
+}
+
+function failRange(address: usize, dtype: DType, count: f64, available: usize): void {
+  checkHasRawBytes(dtype);
+  checkAligned(address, dtype);
+  fail(
+    ErrorCode.OUT_OF_BOUNDS,
+    '{n} {dtype} elements do not fit in the {n} bytes from address {n} to the end of its block',
+    count,
+    dtype,
+    available,
+    address,
+  );
+}
+
+export function checkAligned(address: usize, dtype: DType): void {
+  if (address & (alignmentOf(dtype) - 1)) {
+    fail(
+      ErrorCode.INVALID_ARGUMENT,
+      'address {n} is not aligned for {dtype}; use a multiple of {n}',
+      address,
+      dtype,
+      alignmentOf(dtype),
+    );
+  }
+}
+
+export class RawData {
+  /** Borrowed: the buffer that has `count` aligned elements at `address`. */
+  @inline static holding(address: usize, dtype: DType, count: u64): Buffer {
+    const buffer = Buffer.holding(address);
+    const available = buffer.data + buffer.size - address;
+    if (count * sizeOf(dtype) > <u64>available || address & (alignmentOf(dtype) - 1) || dtype == DType.String) {
+      failRange(address, dtype, <f64>count, available);
+    }
+    return buffer;
+  }
+}
+
+export function checkView(address: usize, dtype: DType, count: f64): void {
+  RawData.holding(address, dtype, <u64>count);
+}

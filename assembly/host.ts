@@ -1,0 +1,35 @@
+import { ErrorCode } from './abi/errors';
+
+/** Formats the message, releases the call's temporaries and throws an `OMError` through the wasm frames. */
+declare function raise(code: ErrorCode, template: string, a: f64, b: f64, c: f64, d: f64): void;
+
+/** Lets the host renew its views of the memory. */
+export declare function memoryGrew(): void;
+
+/** Asks the host for worker threads. It may start none. */
+export declare function startWorkers(): void;
+
+/** Reports a new object, while `trackAllocations` is on. */
+export declare function allocated(object: usize): void;
+
+function asDetail<T>(value: T): f64 {
+  if (isReference<T>()) return <f64>changetype<usize>(value);
+  else return <f64>value;
+}
+
+/**
+ * Ends the current call with an error; it never returns. Each `{n}`, `{dtype}`, `{shape}`, `{ints}`, `{text}` or
+ * `{value}` in the template takes the next detail: a number, a DType, a Shape, a Numbers list, a string literal or a
+ * JS scalar's tensor.
+ */
+export function fail<A = i32, B = i32, C = i32, D = i32>(
+  code: ErrorCode,
+  template: string,
+  a: A = 0,
+  b: B = 0,
+  c: C = 0,
+  d: D = 0,
+): void {
+  raise(code, template, asDetail(a), asDetail(b), asDetail(c), asDetail(d));
+  unreachable();
+}

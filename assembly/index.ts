@@ -1,0 +1,87 @@
+// Exports only. An export that holds temporaries releases them before it returns, unless its comment says otherwise.
+export {
+  exposePointer,
+  isOwning,
+  referenceCountOf,
+  setDataPointer,
+  setDataType,
+  setOwning,
+  setShape,
+  setStrides,
+} from './capi/fields';
+export { createList, destroyList, handleAt, listOf } from './capi/lists';
+export { checkView, omFree, omMalloc } from './capi/ownership';
+export {
+  checkUsable,
+  createEmpty,
+  createOver,
+  createUntyped,
+  destroy,
+  handleOf,
+  retainForC,
+  tensorOf,
+} from './capi/tensors';
+export { listArgument } from './memory/arguments';
+export { failAllocation } from './memory/checks';
+export {
+  heapBytes,
+  isLiveData,
+  limitHeap,
+  liveBytes,
+  liveObjects,
+  peakBytes,
+  reportObjects,
+  trackAllocations,
+  verifyHeap,
+} from './object/census';
+export { strChars, strCharWidth, strFromUtf16, strLength } from './object/str';
+export { finish } from './object/temporaries';
+export { arithmetic, divide } from './ops/arithmetic';
+export { arange, random } from './ops/generate';
+export { areClose } from './ops/predicates';
+export { sum } from './ops/reductions';
+export {
+  argumentSpace,
+  cast,
+  checkElements,
+  copyFrom,
+  empty,
+  full,
+  listLength,
+  readAs,
+  readElementAs,
+  takeTensor,
+  writeElement,
+  writeNumbers,
+} from './ops/transfer';
+export {
+  bitcast,
+  broadcastTo,
+  contiguous,
+  flip,
+  reshape,
+  slice,
+  split,
+  squeeze,
+  transpose,
+  unsqueeze,
+} from './ops/views';
+export { boolScalar, complexScalar, integerScalar, numberScalar, stringScalar } from './tensor/scalars';
+export { shapeArgument } from './tensor/shape';
+export {
+  addressOf,
+  checkHasRawBytes,
+  countOf,
+  dataOf,
+  dtypeOf,
+  exposeDense,
+  isDense,
+  isExposed,
+  offsetOf,
+  rankOf,
+  releaseWrapper,
+  retainForWrapper,
+  shapeOf,
+  strideOf,
+} from './tensor/wrappers';
+export { limitThreads, serve } from './threads/pool';

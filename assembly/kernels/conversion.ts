@@ -1,0 +1,181 @@
+// Any dtype reaches any other in at most three kernels, so that kernels do not multiply with the dtypes.
+import { DType } from '../abi/dtypes';
+import {
+  computeTypeOf,
+  isComplex,
+  isFloating,
+  isIntegral,
+  isNarrowFloat,
+  realTypeOf,
+  sizeOf,
+  visitType,
+} from '../dtype/dtype';
+import { conversionArea, STAGE_BYTES } from '../threads/area';
+import {
+  CastTo,
+  ClampToNibble,
+  complexToBool,
+  complexToComplex,
+  complexToReal,
+  IsNonzero,
+  nibbleLimits,
+  realToComplex,
+  ToOddFloat32,
+  ToOddFloat64,
+  WrapToNibble,
+} from './casts';
+import { Kernel, mapUnary } from './map';
+import {
+  FromBFloat16,
+  FromNarrowFloat,
+  narrowFormatOf,
+  ToBFloat16,
+  ToFloat8Saturating,
+  ToNarrowFloat,
+} from './narrow-floats';
+
+const MAX_STEPS = 3;
+/** No step but the last gives elements wider than 8 bytes. */
+const BLOCK_ELEMENTS = STAGE_BYTES / 8;
+
+@final
+@unmanaged
+class CastKernel<From> {
+  visit<To>(): Kernel {
+    return mapUnary<CastTo<To>, From, To>();
+  }
+}
+
+let castTarget = DType.Undefined;
+
+@final
+@unmanaged
+class CastKernels {
+  visit<From>(): Kernel {
+    return visitType<CastKernel<From>, Kernel>(castTarget);
+  }
+}
+
+@final
+@unmanaged
+class NonzeroKernel {
+  visit<T>(): Kernel {
+    return mapUnary<IsNonzero, T, u8>();
+  }
+}
+
+function isNibble(dtype: DType): bool {
+  return dtype == DType.Uint4 || dtype == DType.Int4;
+}
+
+/** A plan that the caller's thread makes and any thread runs. It takes CONVERSION_BYTES. */
+@unmanaged
+export class Conversion {
+  /** 0 when the bytes are already right. */
+  steps: i32;
+  fromSize: i32;
+  toSize: i32;
+
+  plan(from: DType, to: DType, saturates: bool = true): void {
+    this.steps = 0;
+    this.fromSize = sizeOf(from);
+    this.toSize = sizeOf(to);
+    if (from == to) return;
+    if (isComplex(from)) this.addFromComplex(from, to, saturates);
+    else this.addFromNative(this.addWidening(from), to, saturates);
+  }
+
+  /** `out` and `source` are dense, and either the same or apart. */
+  run(out: usize, source: usize, count: i32): void {
+    const last = this.steps - 1;
+    if (!last) {
+      this.runStep(0, out, source, count);
+      return;
+    }
+    for (let done = 0; done < count; done += BLOCK_ELEMENTS) {
+      let input = source + done * this.fromSize;
+      for (let step = 0; step <= last; step++) {
+        const output = step == last ? out + done * this.toSize : conversionArea(step);
+        this.runStep(step, output, input, min(count - done, BLOCK_ELEMENTS));
+        input = output;
+      }
+    }
+  }
+
+  @inline private stepAt(step: i32): usize {
+    return changetype<usize>(this) + offsetof<Conversion>() + (step << 3);
+  }
+
+  private runStep(step: i32, out: usize, source: usize, count: i32): void {
+    const kernel = load<Kernel>(this.stepAt(step));
+    kernel(out, source, load<usize>(this.stepAt(step), 4), 0, count);
+  }
+
+  private add(kernel: Kernel, constants: usize = 0): void {
+    assert(this.steps < MAX_STEPS);
+    store<Kernel>(this.stepAt(this.steps), kernel);
+    store<usize>(this.stepAt(this.steps++), constants, 4);
+  }
+
+  /** To the compute dtype, exactly. Raw memory can hold any byte where a bool or a 4-bit integer belongs. */
+  private addWidening(from: DType): DType {
+    if (from == DType.Bool) this.add(mapUnary<IsNonzero, u8, u8>());
+    else if (isNibble(from)) this.add(mapUnary<WrapToNibble, u8, u8>(), nibbleLimits(from == DType.Int4));
+    else if (from == DType.BFloat16) this.add(mapUnary<FromBFloat16, u16, f32>());
+    else if (from == DType.Float16) this.add(mapUnary<FromNarrowFloat, u16, f32>(), narrowFormatOf(from));
+    else if (isNarrowFloat(from)) this.add(mapUnary<FromNarrowFloat, u8, f32>(), narrowFormatOf(from));
+    return computeTypeOf(from);
+  }
+
+  private addFromComplex(from: DType, to: DType, saturates: bool): void {
+    const isSingle = from == DType.Complex64;
+    if (isComplex(to)) {
+      this.add(isSingle ? complexToComplex<f32, f64>() : complexToComplex<f64, f32>());
+    } else if (to == DType.Bool) {
+      this.add(isSingle ? complexToBool<f32>() : complexToBool<f64>());
+    } else {
+      this.add(isSingle ? complexToReal<f32>() : complexToReal<f64>());
+      this.addFromNative(realTypeOf(from), to, saturates);
+    }
+  }
+
+  private addFromNative(from: DType, to: DType, saturates: bool): void {
+    if (to == DType.Bool) {
+      this.add(visitType<NonzeroKernel, Kernel>(from));
+    } else if (isComplex(to)) {
+      this.addCast(from, realTypeOf(to));
+      this.add(to == DType.Complex64 ? realToComplex<f32>() : realToComplex<f64>());
+    } else if (isNibble(to)) {
+      this.addCast(from, DType.Int8);
+      const kernel = isFloating(from) ? mapUnary<ClampToNibble, u8, u8>() : mapUnary<WrapToNibble, u8, u8>();
+      this.add(kernel, nibbleLimits(to == DType.Int4));
+    } else if (isNarrowFloat(to)) {
+      this.addOddFloat32(from);
+      if (to == DType.BFloat16) this.add(mapUnary<ToBFloat16, f32, u16>());
+      else if (to == DType.Float16) this.add(mapUnary<ToNarrowFloat<u16>, f32, u16>(), narrowFormatOf(to));
+      else if (saturates) this.add(mapUnary<ToFloat8Saturating, f32, u8>(), narrowFormatOf(to));
+      else this.add(mapUnary<ToNarrowFloat<u8>, f32, u8>(), narrowFormatOf(to));
+    } else {
+      this.addCast(from, to);
+    }
+  }
+
+  private addOddFloat32(from: DType): void {
+    if (from == DType.Float32 || sizeOf(from) < 4) {
+      this.addCast(from, DType.Float32);
+      return;
+    }
+    if (from == DType.Int64) this.add(mapUnary<ToOddFloat64, i64, f64>());
+    else if (from == DType.Uint64) this.add(mapUnary<ToOddFloat64, u64, f64>());
+    else this.addCast(from, DType.Float64);
+    this.add(mapUnary<ToOddFloat32, f64, f32>());
+  }
+
+  private addCast(from: DType, to: DType): void {
+    if (from == to || (isIntegral(from) && isIntegral(to) && sizeOf(from) == sizeOf(to))) return;
+    castTarget = to;
+    this.add(visitType<CastKernels, Kernel>(from));
+  }
+}
+
+export const CONVERSION_BYTES: usize = offsetof<Conversion>() + <usize>MAX_STEPS * 8;

@@ -1,0 +1,187 @@
+// Blocks of up to 32 KiB come from slabs of one size class; a larger block has a span to itself. A block's second
+// word is its type if it is a live object and 0 otherwise, which lets the heap be searched and walked.
+import { checkGuard, DEBUG, GUARD_BYTES, injectFailure, poison } from './checks';
+import { failOutOfMemory, heap, heapEnd, MAX_PAGES, PAGE_BYTES, PAGE_SHIFT } from './heap';
+import { HEAP_START, SLAB_LISTS } from './map';
+import { growHeapFor, releaseSpan, SPAN_HEADER_BYTES, Span, SpanUse, spanOf, takeSpan } from './spans';
+
+export const MAX_BLOCK_BYTES: u64 = (<u64>MAX_PAGES - 1) << PAGE_SHIFT;
+const MAX_SMALL_BYTES: usize = 32768;
+const CLASS_COUNT: u32 = 68;
+const CURRENT_SLABS: usize = SLAB_LISTS;
+const PARTIAL_SLABS: usize = SLAB_LISTS + CLASS_COUNT * 4;
+const RAW_HEADER_BYTES: usize = 16;
+
+/** Steps of 16 bytes to 256, of 64 to 512, then eight to each doubling; from 320 on, all keep 64-byte alignment. */
+function classOf(bytes: usize): u32 {
+  const last = <u32>bytes - 1;
+  if (last < 256) return last >> 4;
+  const shift = 28 - clz(last | 512);
+  return ((shift - 6) << 3) + (last >> shift) + 12;
+}
+
+function bytesOfClass(sizeClass: u32): u32 {
+  if (sizeClass < 16) return (sizeClass + 1) << 4;
+  if (sizeClass < 20) return (sizeClass - 11) << 6;
+  return (((sizeClass - 20) & 7) + 9) << (((sizeClass - 20) >> 3) + 6);
+}
+
+function currentSlab(sizeClass: u32): Span {
+  return load<Span>(sizeClass << 2, CURRENT_SLABS);
+}
+
+function partialSlabs(sizeClass: u32): usize {
+  return PARTIAL_SLABS + (sizeClass << 2);
+}
+
+function releaseEmptySlabs(): void {
+  for (let sizeClass: u32 = 0; sizeClass < CLASS_COUNT; sizeClass++) {
+    const slab = currentSlab(sizeClass);
+    if (slab.used != 1) continue;
+    store<usize>(sizeClass << 2, 0, CURRENT_SLABS);
+    releaseSpan(slab);
+  }
+}
+
+function allocateSpan(bytes: usize, use: SpanUse, requested: usize): Span {
+  const pages = <u32>((bytes + SPAN_HEADER_BYTES + PAGE_BYTES - 1) >> PAGE_SHIFT);
+  let span = takeSpan(pages, use);
+  if (span) return span;
+  // An idle slab may be all that keeps two free spans apart.
+  releaseEmptySlabs();
+  span = takeSpan(pages, use);
+  if (span) return span;
+  growHeapFor(pages);
+  span = takeSpan(pages, use);
+  if (!span) failOutOfMemory(requested);
+  return changetype<Span>(span);
+}
+
+function newSlab(sizeClass: u32): Span {
+  const blockBytes = bytesOfClass(sizeClass);
+  const slab = allocateSpan(max<usize>(blockBytes * 4, PAGE_BYTES), SpanUse.Slab, blockBytes);
+  slab.sizeClass = sizeClass;
+  slab.blockBytes = blockBytes;
+  slab.blockCount = <u32>(slab.end - slab.firstBlock) / blockBytes;
+  slab.used = 0;
+  let next: usize = 0;
+  for (let index = slab.blockCount; index > 0; index--) {
+    const block = slab.firstBlock + (index - 1) * blockBytes;
+    store<u64>(block, next);
+    next = block;
+  }
+  slab.firstFree = next;
+  return slab;
+}
+
+/** A full slab is in no list until one of its blocks is freed. */
+function replaceFullSlab(sizeClass: u32): Span {
+  let slab = load<Span>(partialSlabs(sizeClass));
+  if (changetype<usize>(slab)) slab.unlink(partialSlabs(sizeClass));
+  else slab = newSlab(sizeClass);
+  const full = currentSlab(sizeClass);
+  if (changetype<usize>(full)) full.used--;
+  slab.used++;
+  store<Span>(sizeClass << 2, slab, CURRENT_SLABS);
+  return slab;
+}
+
+function refileSlab(slab: Span): void {
+  if (slab == currentSlab(slab.sizeClass)) return;
+  if (slab.used) {
+    slab.link(partialSlabs(slab.sizeClass));
+  } else {
+    slab.unlink(partialSlabs(slab.sizeClass));
+    releaseSpan(slab);
+  }
+}
+
+function allocateLarge(bytes: usize): usize {
+  const span = allocateSpan(bytes, SpanUse.Large, bytes);
+  span.blockBytes = <u32>(span.end - span.firstBlock);
+  span.blockCount = 1;
+  return span.firstBlock;
+}
+
+export class Blocks {
+  /** At most MAX_BLOCK_BYTES. The caller sets the block's second word. */
+  @inline static allocate(bytes: usize): usize {
+    if (DEBUG) injectFailure(bytes);
+    let block: usize;
+    if (bytes + GUARD_BYTES <= MAX_SMALL_BYTES) {
+      const sizeClass = classOf(bytes + GUARD_BYTES);
+      // A class with no slab yet reads the zeros at address 0, and so looks full.
+      let slab = currentSlab(sizeClass);
+      if (!slab.firstFree) slab = replaceFullSlab(sizeClass);
+      block = slab.firstFree;
+      slab.firstFree = load<usize>(block);
+      slab.used++;
+    } else {
+      block = allocateLarge(bytes + GUARD_BYTES);
+    }
+    const liveBytes = heap.liveBytes + <u32>bytes;
+    heap.liveBytes = liveBytes;
+    if (liveBytes > heap.peakBytes) heap.peakBytes = liveBytes;
+    if (DEBUG) poison(block, bytes);
+    return block;
+  }
+
+  /** `bytes` is what was asked of `allocate`. */
+  @inline static free(block: usize, bytes: usize): void {
+    if (DEBUG) checkGuard(block, bytes);
+    heap.liveBytes -= <u32>bytes;
+    const span = spanOf(block);
+    if (bytes + GUARD_BYTES <= MAX_SMALL_BYTES) {
+      const next = span.firstFree;
+      store<u64>(block, next);
+      span.firstFree = block;
+      const used = span.used - 1;
+      span.used = used;
+      if (!used || !next) refileSlab(span);
+    } else {
+      releaseSpan(span);
+    }
+  }
+
+  /** The start of the block, live or free, that holds any address; 0 if there is none. */
+  @inline static holding(address: usize): usize {
+    const span = spanOf(address);
+    // Pages outside the heap name the zeros at address 0, which read as a free span.
+    if (span.use == SpanUse.Free || spanOf(changetype<usize>(span)) != span) return 0;
+    const index = <u32>(address - span.firstBlock) / span.blockBytes;
+    return address >= span.firstBlock && index < span.blockCount ? span.firstBlock + index * span.blockBytes : 0;
+  }
+}
+
+/** Bytes that belong to one object, such as a list's items, and are no object themselves. */
+export function allocateRaw(bytes: u64): usize {
+  if (bytes > MAX_BLOCK_BYTES - RAW_HEADER_BYTES) failOutOfMemory(bytes);
+  const block = Blocks.allocate(<usize>bytes + RAW_HEADER_BYTES);
+  store<u64>(block, bytes);
+  return block + RAW_HEADER_BYTES;
+}
+
+/** What the raw block at `address` adds to the live bytes. */
+export function rawFootprint(address: usize): usize {
+  return load<usize>(address - RAW_HEADER_BYTES) + RAW_HEADER_BYTES;
+}
+
+/** 0 is a no-op. */
+export function freeRaw(address: usize): void {
+  if (address) Blocks.free(address - RAW_HEADER_BYTES, rawFootprint(address));
+}
+
+/** Calls `visit` with each live object in address order. It must neither allocate nor free. */
+export function walkObjects(visit: (block: usize) => void): void {
+  for (
+    let span = changetype<Span>(HEAP_START);
+    changetype<usize>(span) != heapEnd();
+    span = changetype<Span>(span.end)
+  ) {
+    if (span.use == SpanUse.Free) continue;
+    for (let index: u32 = 0; index < span.blockCount; index++) {
+      const block = span.firstBlock + index * span.blockBytes;
+      if (load<usize>(block, 4)) visit(block);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+// Bytes, inline after a 16-byte header. A buffer knows no dtype or shape.
+import { ErrorCode } from '../abi/errors';
+import { fail } from '../host';
+import { Blocks, MAX_BLOCK_BYTES } from '../memory/blocks';
+import { failOutOfMemory } from '../memory/heap';
+import { bufferType, defineType, Obj, Objects, release, Visit } from './object';
+import { hold } from './temporaries';
+
+/** Who may free the buffer, in C's sense. The claim counts as one reference. */
+export enum Owner {
+  Nobody,
+  Caller,
+  Tensor,
+}
+
+const HEADER_BYTES: usize = 16;
+
+@unmanaged
+export class Buffer extends Obj {
+  size: usize;
+  owner: u8;
+  /** Whether the bytes are references to str objects (0 for the empty string), which no address may reach. */
+  holdsStrings: bool;
+
+  @inline get data(): usize {
+    return changetype<usize>(this) + HEADER_BYTES;
+  }
+
+  dealloc(): void {
+    if (this.holdsStrings) traverseBuffer(this, (text: Obj): void => release(text));
+    Objects.free(this, HEADER_BYTES + this.size);
+  }
+
+  /** Borrowed: the live buffer that holds `address`, or ends at it. */
+  @inline static holding(address: usize): Buffer {
+    // The byte before is in the same block even when the buffer is empty or `address` is its end.
+    const buffer = changetype<Buffer>(Blocks.holding(address - 1));
+    if (buffer.type != bufferType || address - buffer.data > buffer.size || buffer.holdsStrings) failAddress(address);
+    return buffer;
+  }
+}
+
+function failAddress(address: usize): void {
+  fail(
+    ErrorCode.INVALID_ARGUMENT,
+    'address {n} is not inside a live data block; pass one from omMalloc or omTensorGetDataPtr that is not yet freed',
+    address,
+  );
+}
+
+/** New reference, with unspecified contents. */
+export function newBuffer(bytes: u64): Buffer {
+  if (bytes > MAX_BLOCK_BYTES - HEADER_BYTES) failOutOfMemory(bytes);
+  const buffer = Objects.allocate<Buffer>(bufferType, <usize>bytes + HEADER_BYTES);
+  buffer.size = <usize>bytes;
+  buffer.owner = <u8>Owner.Nobody;
+  buffer.holdsStrings = false;
+  return buffer;
+}
+
+/** Working space that lasts until the call ends. */
+export function scratch(bytes: u64): usize {
+  return hold(newBuffer(bytes)).data;
+}
+
+function traverseBuffer(object: Obj, visit: Visit): void {
+  const buffer = changetype<Buffer>(object);
+  if (!buffer.holdsStrings) return;
+  for (let offset: usize = 0; offset < buffer.size; offset += 4) {
+    const text = load<Obj | null>(buffer.data + offset);
+    if (text) visit(text);
+  }
+}
+
+defineType(bufferType, 'buffer', HEADER_BYTES, 1);
+bufferType.traverse = traverseBuffer;
+bufferType.sizeOf = (object: Obj): usize => HEADER_BYTES + changetype<Buffer>(object).size;
+bufferType.dealloc = (object: Obj): void => changetype<Buffer>(object).dealloc();

@@ -1,0 +1,31 @@
+// References that last until the current call into the module ends. `fail` throws through the wasm frames, so what a
+// function allocates goes here at once, and no error path has clean-up code of its own.
+import { FIRST_HANDLE_TABLE, TEMPORARIES } from '../memory/map';
+import { Obj, release } from './object';
+
+let top: usize = TEMPORARIES;
+
+/** Steals a new reference and lends it back. */
+export function hold<T>(object: T): T {
+  assert(top < FIRST_HANDLE_TABLE, 'a loop holds temporaries without releasing them');
+  store<T>(top, object);
+  top += 4;
+  return object;
+}
+
+/** A point to `releaseSince`, for loops that would otherwise hold without bound. */
+export function markTemporaries(): usize {
+  return top;
+}
+
+export function releaseSince(mark: usize): void {
+  while (top > mark) {
+    top -= 4;
+    release(load<Obj>(top));
+  }
+}
+
+/** Every export that holds anything ends with this. The host calls it before it throws. */
+export function finish(): void {
+  releaseSince(TEMPORARIES);
+}

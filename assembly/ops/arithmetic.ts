@@ -1,0 +1,98 @@
+import { Arithmetic } from '../abi/arithmetic';
+import { DType } from '../abi/dtypes';
+import { ErrorCode } from '../abi/errors';
+import { computeTypeOf, isComplex, isFloating, requireNumeric, requireReal, visitType } from '../dtype/dtype';
+import { floatTypeOf } from '../dtype/promotion';
+import { fail } from '../host';
+import { Add, Div, Mul, Sub, TruncatedDiv } from '../kernels/arithmetic';
+import { BinaryOp, ComplexOp, Kernel, mapBinary, mapComplex, mapParts, mapScalars } from '../kernels/map';
+import { commonType, holdsScalar, scalarValue } from '../tensor/scalars';
+import { Flag, Tensor } from '../tensor/tensor';
+import { adopted } from './copy';
+import { combine, elementwise } from './elementwise';
+import { hasZero } from './predicates';
+import { deliver } from './results';
+
+@final
+@unmanaged
+export class BinaryKernels<Op extends BinaryOp> {
+  visit<T>(): Kernel {
+    return mapBinary<Op, T, T>();
+  }
+}
+
+@final
+@unmanaged
+class TruncatedDivKernels {
+  visit<T>(): Kernel {
+    if (isFloat<T>()) return mapBinary<TruncatedDiv, T, T>();
+    else return mapScalars<TruncatedDiv, T>();
+  }
+}
+
+function partwiseKernel<Op extends BinaryOp>(as: DType): Kernel {
+  if (isComplex(as)) return as == DType.Complex64 ? mapParts<Op, f32>() : mapParts<Op, f64>();
+  return visitType<BinaryKernels<Op>, Kernel>(as);
+}
+
+function complexKernel<Op extends ComplexOp>(as: DType): Kernel {
+  return as == DType.Complex64 ? mapComplex<Op, f32>() : mapComplex<Op, f64>();
+}
+
+function arithmeticKernel(op: Arithmetic, as: DType): Kernel {
+  if (op == Arithmetic.Add) return partwiseKernel<Add>(as);
+  if (op == Arithmetic.Sub) return partwiseKernel<Sub>(as);
+  return isComplex(as) ? complexKernel<Mul>(as) : visitType<BinaryKernels<Mul>, Kernel>(as);
+}
+
+/** `out`, or held. */
+export function calculate(op: Arithmetic, a: Tensor, b: Tensor, out: Tensor | null): Tensor {
+  const dtype = commonType(a, b);
+  requireNumeric(dtype);
+  if (dtype == DType.Bool && op == Arithmetic.Sub) {
+    fail(ErrorCode.UNSUPPORTED_DTYPE, 'bool cannot be subtracted from bool; use xor, or cast first');
+  }
+  return combine(arithmeticKernel(op, computeTypeOf(dtype)), a, b, dtype, out);
+}
+
+/** Division does not round a scalar to the tensor's dtype, and works in doubles for one beyond float32's range. */
+function divisionTypeOf(dtype: DType, divisor: Tensor): DType {
+  const as = computeTypeOf(dtype);
+  if (as != DType.Float32 || !divisor.has(Flag.Scalar)) return as;
+  const magnitude = abs(scalarValue(divisor));
+  return magnitude > f32.MAX_VALUE || magnitude < f32.MIN_NORMAL_VALUE ? DType.Float64 : as;
+}
+
+/** `out`, or held. */
+export function quotient(a: Tensor, b: Tensor, out: Tensor | null): Tensor {
+  const dtype = floatTypeOf(commonType(a, b));
+  requireNumeric(dtype);
+  const as = divisionTypeOf(dtype, b);
+  let kernel = as == DType.Float32 ? mapBinary<Div, f32, f32>() : mapBinary<Div, f64, f64>();
+  if (isComplex(as)) kernel = complexKernel<Div>(as);
+  b = adopted(b, as);
+  return elementwise(kernel, 2).input(a, as).input(b, as).run(dtype, as, out);
+}
+
+export function checkDivisor(divisor: Tensor): void {
+  if (hasZero(divisor))
+    fail(ErrorCode.INVALID_ARGUMENT, 'integer division by zero; cast to a float dtype to get infinity or NaN');
+}
+
+function truncatedQuotient(a: Tensor, b: Tensor, out: Tensor | null): Tensor {
+  const dtype = commonType(a, b);
+  requireReal(dtype);
+  let as = divisionTypeOf(dtype, b);
+  if (b.has(Flag.Scalar) && !holdsScalar(as, b)) as = dtype == DType.Uint64 ? dtype : DType.Int64;
+  b = adopted(b, as);
+  if (!isFloating(dtype) && a.count) checkDivisor(b);
+  return elementwise(visitType<TruncatedDivKernels, Kernel>(as), 8).input(a, as).input(b, as).run(dtype, as, out);
+}
+
+export function arithmetic(op: Arithmetic, a: Tensor, b: Tensor, out: Tensor | null): Tensor {
+  return deliver(calculate(op, a, b, out), out);
+}
+
+export function divide(a: Tensor, b: Tensor, truncates: bool, out: Tensor | null): Tensor {
+  return deliver(truncates ? truncatedQuotient(a, b, out) : quotient(a, b, out), out);
+}

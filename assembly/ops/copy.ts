@@ -1,0 +1,145 @@
+// Moves elements between layouts and dtypes.
+import { DType } from '../abi/dtypes';
+import { ErrorCode } from '../abi/errors';
+import { fail } from '../host';
+import { copyBytes, fillBytes, repeatElement } from '../kernels/bytes';
+import { copyTile } from '../kernels/copy';
+import { Obj, release, retain } from '../object/object';
+import { checkWritable, haveSameElements, mayShareBytes } from '../tensor/layout';
+import { checkHolds } from '../tensor/scalars';
+import { checkBroadcasts, Shape } from '../tensor/shape';
+import { Flag, newTensor, Tensor } from '../tensor/tensor';
+import { reshapedView } from '../tensor/views';
+import { STAGE_BYTES, stageArea } from '../threads/area';
+import { loop, Tile } from './loop';
+import { stageIn } from './staging';
+
+/** Up to this many elements, planning a loop would cost more than it could gain. */
+export const SMALL_COUNT: u32 = 4096;
+const STRAIGHT_TILE_BYTES: u32 = 65536;
+const CROSSED_TILE_BYTES: u32 = 16384;
+
+function copyStrings(tile: Tile): void {
+  const to = loop.operand(0);
+  const from = loop.operand(1);
+  for (let row = 0; row < tile.rows; row++) {
+    for (let col = 0; col < tile.cols; col++) {
+      const target = tile.data(0) + row * to.rowStep + col * to.colStep;
+      const text = load<Obj | null>(tile.data(1) + row * from.rowStep + col * from.colStep);
+      if (text) retain(text);
+      release(load<Obj | null>(target));
+      store<Obj | null>(target, text);
+    }
+  }
+}
+
+function copyPlain(tile: Tile): void {
+  const to = loop.operand(0);
+  const from = loop.operand(1);
+  copyTile(
+    tile.data(0),
+    to.rowStep,
+    to.colStep,
+    tile.data(1),
+    from.rowStep,
+    from.colStep,
+    tile.rows,
+    tile.cols,
+    to.size,
+  );
+}
+
+function copyConverting(tile: Tile): void {
+  const to = loop.operand(0);
+  const from = loop.operand(1);
+  const isDirect = to.colStep == to.size && (tile.rows == 1 || to.rowStep == tile.cols * to.size);
+  const stage = isDirect ? tile.data(0) : stageArea(0);
+  stageIn(stage, from, tile.data(1), from.rowStep, from.colStep, tile.rows, tile.cols);
+  if (isDirect) return;
+  copyTile(tile.data(0), to.rowStep, to.colStep, stage, tile.cols * to.size, to.size, tile.rows, tile.cols, to.size);
+}
+
+/** Writes `source`, broadcast and converted, to a writable `target` that it does not overlap. */
+export function copyElements(target: Tensor, source: Tensor, saturates: bool = true): void {
+  const dtype = target.dtype;
+  if (dtype != source.dtype && (dtype == DType.String || source.dtype == DType.String)) {
+    fail(
+      ErrorCode.UNSUPPORTED_DTYPE,
+      'cannot convert {dtype} to {dtype}; strings convert to no other dtype',
+      source.dtype,
+      dtype,
+    );
+  }
+  const count = target.count;
+  if (!count) return;
+  const from = loop.operand(1);
+  if (count <= SMALL_COUNT && target.isDense && source.isDense && dtype != DType.String) {
+    if (source.count == count || source.count == 1) {
+      copySmall(target, source, saturates);
+      return;
+    }
+  }
+  if (dtype != source.dtype && source.count <= count >> 3) source = converted(source, dtype, saturates);
+  loop.begin(target.shape);
+  loop.addOutput(target, dtype);
+  loop.addInput(source, dtype);
+  if (!saturates) from.conversion.plan(source.dtype, dtype, false);
+  loop.arrange(0);
+  const widest = max(from.size, from.computeSize);
+  if (from.conversion.steps) {
+    loop.fitTiles(STAGE_BYTES / widest);
+    loop.run(copyConverting, (2 + 2 * from.conversion.steps) * widest);
+  } else {
+    loop.fitTiles((loop.isCrossed ? CROSSED_TILE_BYTES : STRAIGHT_TILE_BYTES) / widest);
+    if (dtype == DType.String) loop.run(copyStrings, 0);
+    else loop.run(copyPlain, (loop.isCrossed ? 6 : 2) * widest);
+  }
+}
+
+function copySmall(target: Tensor, source: Tensor, saturates: bool): void {
+  const size = target.itemSize;
+  const conversion = loop.operand(1).conversion;
+  conversion.plan(source.dtype, target.dtype, saturates);
+  if (conversion.steps) conversion.run(target.data, source.data, source.count);
+  else copyBytes(target.data, source.data, source.count * size);
+  if (source.count != target.count) fillBytes(target.data, repeatElement(target.data, size), target.count * size);
+}
+
+/** Held: a new dense tensor. */
+export function converted(source: Tensor, dtype: DType, saturates: bool = true): Tensor {
+  const result = newTensor(source.shape, dtype);
+  copyElements(result, source, saturates);
+  return result;
+}
+
+/** `source` itself if it is dense and of `dtype`, or else a held copy that is. */
+export function denseAs(source: Tensor, dtype: DType): Tensor {
+  return source.isDense && source.dtype == dtype ? source : converted(source, dtype);
+}
+
+/** Held: a view where the strides allow one, and otherwise a copy. `shape` has as many elements as `source`. */
+export function reshaped(source: Tensor, shape: Shape): Tensor {
+  const view = reshapedView(source, shape);
+  return view ? view : changetype<Tensor>(reshapedView(converted(source, source.dtype), shape));
+}
+
+/** A JS scalar as a held tensor of `dtype`, which must hold it. Any other tensor is returned as it is. */
+export function adopted(operand: Tensor, dtype: DType): Tensor {
+  if (!operand.has(Flag.Scalar)) return operand;
+  checkHolds(dtype, operand);
+  return converted(operand, dtype);
+}
+
+/** `input`, or a held copy of it if writing `out` element by element could change it before it is read. */
+export function apartFrom(input: Tensor, out: Tensor): Tensor {
+  return mayShareBytes(input, out) && !haveSameElements(input, out) ? converted(input, input.dtype) : input;
+}
+
+/** `copyElements` for a caller's own tensors, with every check. */
+export function assign(target: Tensor, source: Tensor, saturates: bool = true): void {
+  checkWritable(target);
+  checkBroadcasts(source.shape, target.shape);
+  checkHolds(target.dtype, source);
+  if (source.dtype == target.dtype && haveSameElements(source, target)) return;
+  copyElements(target, mayShareBytes(source, target) ? converted(source, source.dtype) : source, saturates);
+}

@@ -1,0 +1,115 @@
+// What elementwise operations share: broadcasting, the result or `out`, and overlap.
+import { DType } from '../abi/dtypes';
+import { computeTypeOf } from '../dtype/dtype';
+import { Kernel } from '../kernels/map';
+import { ELEMENTWISE_RECORD } from '../memory/map';
+import { broadcastShapes, Shape } from '../tensor/shape';
+import { newTensor, Tensor } from '../tensor/tensor';
+import { adopted, apartFrom, SMALL_COUNT } from './copy';
+import { loop } from './loop';
+import { runMap } from './map';
+import { checkOut } from './results';
+
+/** Describes one operation, as in `elementwise(kernel).input(a, dtype).input(b, dtype).run(dtype, dtype, out)`. */
+@unmanaged
+export class Elementwise {
+  kernel: Kernel;
+  cost: u32;
+  constants: usize;
+  inputCount: i32;
+
+  /** The kernel reads `tensor` as `as`. */
+  @inline input(tensor: Tensor, as: DType): Elementwise {
+    const slot = this.slotOf(this.inputCount++);
+    store<Tensor>(slot, tensor);
+    store<DType>(slot, as, 4);
+    return this;
+  }
+
+  /** The kernel writes `as`, and the result is of `dtype`. Returns `out`, or a held tensor. */
+  run(dtype: DType, as: DType, out: Tensor | null): Tensor {
+    const shape = this.resultShape();
+    if (out) {
+      checkOut(out, shape, dtype);
+      for (let index = 0; index < this.inputCount; index++)
+        store<Tensor>(this.slotOf(index), apartFrom(this.tensorAt(index), out));
+    }
+    const result = out ? out : newTensor(shape, dtype);
+    const count = result.count;
+    if (!count) return result;
+    if (count <= SMALL_COUNT && result.isDense && dtype == as && this.inputsAreReady(count)) {
+      const kernel = this.kernel;
+      kernel(result.data, this.dataAt(0), this.dataAt(1), this.dataAt(2), count);
+    } else {
+      loop.begin(shape);
+      loop.addOutput(result, as);
+      this.runLoop(0);
+    }
+    return result;
+  }
+
+  /** For a kernel that writes nothing, and reports through its constants. */
+  inspect(): void {
+    const shape = this.resultShape();
+    if (!shape.count()) return;
+    loop.begin(shape);
+    loop.addNoOutput();
+    this.runLoop(1);
+  }
+
+  private runLoop(lead: i32): void {
+    for (let index = 0; index < this.inputCount; index++) loop.addInput(this.tensorAt(index), this.typeAt(index));
+    runMap(this.kernel, this.constants, this.cost, lead);
+  }
+
+  private resultShape(): Shape {
+    let shape = this.tensorAt(0).shape;
+    for (let index = 1; index < this.inputCount; index++) shape = broadcastShapes(shape, this.tensorAt(index).shape);
+    return shape;
+  }
+
+  private inputsAreReady(count: u32): bool {
+    for (let index = 0; index < this.inputCount; index++) {
+      const tensor = this.tensorAt(index);
+      if (!tensor.isDense || tensor.count != count || tensor.dtype != this.typeAt(index)) return false;
+    }
+    return true;
+  }
+
+  @inline private slotOf(index: i32): usize {
+    return changetype<usize>(this) + offsetof<Elementwise>() + (index << 3);
+  }
+
+  @inline private tensorAt(index: i32): Tensor {
+    return load<Tensor>(this.slotOf(index));
+  }
+
+  @inline private typeAt(index: i32): DType {
+    return load<DType>(this.slotOf(index), 4);
+  }
+
+  @inline private dataAt(index: i32): usize {
+    return index < this.inputCount ? this.tensorAt(index).data : this.constants;
+  }
+}
+
+/**
+ * Starts describing an operation; there is one description at a time. `cost` is the kernel's time for an element as
+ * a multiple of an addition's, and `constants` is passed in place of each missing input.
+ */
+export function elementwise(kernel: Kernel, cost: u32 = 1, constants: usize = 0): Elementwise {
+  const description = changetype<Elementwise>(ELEMENTWISE_RECORD);
+  description.kernel = kernel;
+  description.cost = cost;
+  description.constants = constants;
+  description.inputCount = 0;
+  return description;
+}
+
+/** The usual binary operation: both operands and the result of `dtype`, with a kernel for its compute dtype. */
+export function combine(kernel: Kernel, a: Tensor, b: Tensor, dtype: DType, out: Tensor | null, cost: u32 = 1): Tensor {
+  const as = computeTypeOf(dtype);
+  a = adopted(a, dtype);
+  b = adopted(b, dtype);
+  return elementwise(kernel, cost).input(a, as).input(b, as).run(dtype, as, out);
+}

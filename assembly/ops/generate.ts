@@ -1,0 +1,192 @@
+// Tensors whose elements follow from their position.
+import { DType } from '../abi/dtypes';
+import { ErrorCode } from '../abi/errors';
+import { isFloating, requireReal } from '../dtype/dtype';
+import { fail } from '../host';
+import { CONVERSION_BYTES, Conversion } from '../kernels/conversion';
+import { JOB_RECORD } from '../memory/map';
+import { markTemporaries, releaseSince } from '../object/temporaries';
+import { checkHolds, integerScalar, numberScalar, scalarValue } from '../tensor/scalars';
+import { newShape, Shape } from '../tensor/shape';
+import { newTensor, Tensor } from '../tensor/tensor';
+import { finishWith } from '../tensor/wrappers';
+import { STAGE_BYTES, stageArea } from '../threads/area';
+import { inParallel } from '../threads/pool';
+import { adopted, converted } from './copy';
+
+/** Writes 8-byte values for `count` positions from `first` on. */
+type Source = (out: usize, first: u32, count: i32) => void;
+
+const BLOCK: u32 = STAGE_BYTES / 8;
+
+@unmanaged
+class Generator {
+  /** The bits of doubles or integers, as the source likes. For random values, `step` is the upper bound. */
+  start: u64;
+  step: u64;
+  /** The extremes that a random float may take without rounding to a value outside its bounds. */
+  least: f64;
+  greatest: f64;
+  seed: u64;
+  source: Source;
+  target: Tensor;
+}
+
+const conversion = changetype<Conversion>(JOB_RECORD);
+const generator = changetype<Generator>(JOB_RECORD + CONVERSION_BYTES);
+
+function generateBlocks(begin: u32, end: u32): void {
+  const source = generator.source;
+  const target = generator.target;
+  for (let block = begin; block < end; block++) {
+    const first = block * BLOCK;
+    const count = <i32>min(target.count - first, BLOCK);
+    const out = target.data + first * target.itemSize;
+    source(conversion.steps ? stageArea(0) : out, first, count);
+    if (conversion.steps) conversion.run(out, stageArea(0), count);
+  }
+}
+
+function generate(shape: Shape, dtype: DType, source: Source): Tensor {
+  const target = newTensor(shape, dtype);
+  generator.source = source;
+  generator.target = target;
+  conversion.plan(isFloating(dtype) ? DType.Float64 : DType.Int64, dtype);
+  inParallel(generateBlocks, <u32>((<u64>target.count + BLOCK - 1) / BLOCK), 64 * BLOCK);
+  return finishWith(target);
+}
+
+/** The bits of a scalar as a double, or as the 64-bit integer that it is. */
+function bitsOfScalar(scalar: Tensor, dtype: DType): u64 {
+  const wide = isFloating(dtype) ? DType.Float64 : scalarValue(scalar) < 0 ? DType.Int64 : DType.Uint64;
+  return load<u64>(adopted(scalar, wide).data);
+}
+
+function stepFloats(out: usize, first: u32, count: i32): void {
+  const start = reinterpret<f64>(generator.start);
+  const step = reinterpret<f64>(generator.step);
+  for (let index = 0; index < count; index++) store<f64>(out + (index << 3), start + <f64>(first + index) * step);
+}
+
+function stepIntegers(out: usize, first: u32, count: i32): void {
+  const step = generator.step;
+  for (let value = generator.start + step * first; count; count--, out += 8, value += step) store<u64>(out, value);
+}
+
+function checkHoldsInteger(dtype: DType, bits: u64, isNegative: bool): void {
+  checkHolds(dtype, integerScalar(bits, !isNegative && <i64>bits < 0));
+}
+
+/** Exact, although `to - from` may need 65 bits. */
+function isAbove(to: Tensor, toBits: u64, from: Tensor, fromBits: u64): bool {
+  const isNegative = scalarValue(to) < 0;
+  return isNegative == scalarValue(from) < 0 ? toBits > fromBits : !isNegative;
+}
+
+export function arange(start: Tensor, stop: Tensor, step: Tensor, dtype: DType): Tensor {
+  requireReal(dtype);
+  const stride = scalarValue(step);
+  const length = ceil((scalarValue(stop) - scalarValue(start)) / stride);
+  if (!isFinite(length) || !isFinite(stride)) {
+    fail(
+      ErrorCode.INVALID_ARGUMENT,
+      'cannot count from {value} to {value} by {value}; all must be finite and the step not 0',
+      start,
+      stop,
+      step,
+    );
+  }
+  generator.start = bitsOfScalar(start, dtype);
+  generator.step = bitsOfScalar(step, dtype);
+  const shape = newShape();
+  if (isFloating(dtype)) {
+    shape.push(<u64>length);
+    return generate(shape, dtype, stepFloats);
+  }
+  const from = generator.start;
+  const to = bitsOfScalar(stop, dtype);
+  const rises = stride > 0;
+  let count: u64 = 0;
+  if (rises ? isAbove(stop, to, start, from) : isAbove(start, from, stop, to)) {
+    checkHolds(dtype, start);
+    // The values stop short of `stop`, which may itself be one past what the dtype holds.
+    count = (rises ? to - from - 1 : from - to - 1) / (rises ? generator.step : -generator.step) + 1;
+    const last = from + generator.step * (count - 1);
+    const crossesZero = rises ? last < from : last > from;
+    checkHoldsInteger(dtype, last, scalarValue(start) < 0 != crossesZero);
+  }
+  shape.push(count);
+  return generate(shape, dtype, stepIntegers);
+}
+
+/** SplitMix64, whose nth output needs none of the earlier ones. */
+function randomBits(seed: u64, position: u32): u64 {
+  let bits = seed + (<u64>position + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+function randomFloats(out: usize, first: u32, count: i32): void {
+  const seed = generator.seed;
+  const low = reinterpret<f64>(generator.start);
+  const high = reinterpret<f64>(generator.step);
+  const least = generator.least;
+  const greatest = generator.greatest;
+  for (let index = 0; index < count; index++) {
+    const fraction = reinterpret<f64>((randomBits(seed, first + index) >> 12) | 0x3ff0000000000000) - 1.0;
+    const value = low * (1.0 - fraction) + high * fraction;
+    store<f64>(out + (index << 3), value > greatest ? greatest : value < least ? least : value);
+  }
+}
+
+function randomIntegers(out: usize, first: u32, count: i32): void {
+  const seed = generator.seed;
+  const low = generator.start;
+  const range = generator.step - low;
+  for (let index = 0; index < count; index++) {
+    const bits = randomBits(seed, first + index);
+    store<u64>(out + (index << 3), low + (bits % range));
+  }
+}
+
+/** The nearest value of a float dtype that is below `bound`, or with `direction` 1, not below it. */
+function nearestInside(bound: f64, direction: i32, dtype: DType): f64 {
+  let value = bound;
+  // The gap doubles until the rounded value is inside, which takes it no further than the dtype's next value.
+  for (let gap = max(abs(bound) * f64.EPSILON * 0.5, f64.MIN_VALUE); isFinite(gap); gap *= 2) {
+    const mark = markTemporaries();
+    const rounded = load<f64>(converted(converted(numberScalar(value), dtype), DType.Float64).data);
+    releaseSince(mark);
+    if (isFinite(rounded) && (direction > 0 ? rounded >= bound : rounded < bound)) return rounded;
+    value = bound + gap * direction;
+  }
+  return NaN;
+}
+
+/** Uniform from `low` up to but not including `high`. */
+export function random(shape: Shape, dtype: DType, low: Tensor, high: Tensor, seed: f64): Tensor {
+  requireReal(dtype);
+  generator.seed = randomBits(reinterpret<u64>(seed), 0);
+  const from = bitsOfScalar(low, dtype);
+  const to = bitsOfScalar(high, dtype);
+  generator.start = from;
+  generator.step = to;
+  if (isFloating(dtype)) {
+    generator.least = nearestInside(scalarValue(low), 1, dtype);
+    generator.greatest = nearestInside(scalarValue(high), -1, dtype);
+    if (generator.least <= generator.greatest) return generate(shape, dtype, randomFloats);
+  } else if (isAbove(high, to, low, from)) {
+    checkHolds(dtype, low);
+    checkHoldsInteger(dtype, to - 1, scalarValue(high) <= 0);
+    return generate(shape, dtype, randomIntegers);
+  }
+  fail(
+    ErrorCode.INVALID_ARGUMENT,
+    'no {dtype} value is at least {value} and below {value}; give finite bounds, low first',
+    dtype,
+    low,
+    high,
+  );
+  return unreachable();
+}

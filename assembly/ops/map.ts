@@ -1,0 +1,101 @@
+// Runs an elementwise kernel over the loop's operands, of which the first is the output.
+import { Kernel } from '../kernels/map';
+import { MAP_RECORD } from '../memory/map';
+import { STAGE_BYTES, stageArea, tileArea } from '../threads/area';
+import { loop, Tile } from './loop';
+import { stageIn, stageOut } from './staging';
+
+/** Shorter rows are staged end to end and done in one call. */
+const SHORT_ROW_BYTES: u32 = 256;
+/** With nothing to stage, tiles need only be small enough to share out. */
+const UNSTAGED_TILE_BYTES: u32 = 65536;
+
+@unmanaged
+class Plan {
+  kernel: Kernel;
+  /** Given to a kernel with one input as `b`, and to one with two as `c`. */
+  constants: usize;
+  /** A bit for each operand that goes through its stage. */
+  staged: u32;
+  joinsRows: bool;
+}
+
+/** What an input's stage holds on this thread. A broadcast operand is the same for tile after tile. */
+@unmanaged
+class Staged {
+  serial: u64;
+  source: usize;
+  rows: i32;
+  cols: i32;
+}
+
+const plan = changetype<Plan>(MAP_RECORD);
+
+function isStaged(index: i32): bool {
+  return ((plan.staged >> index) & 1) != 0;
+}
+
+function stagedRowStep(index: i32, tile: Tile): isize {
+  const operand = loop.operand(index);
+  if (!isStaged(index)) return operand.rowStep;
+  return operand.rowStep ? tile.cols * operand.computeSize : 0;
+}
+
+function inputOf(index: i32, tile: Tile): usize {
+  if (index >= loop.operandCount) return plan.constants;
+  const source = tile.data(index);
+  if (!isStaged(index)) return source;
+  const operand = loop.operand(index);
+  const rows = operand.rowStep || plan.joinsRows ? tile.rows : 1;
+  const last = changetype<Staged>(tileArea() + 64 + index * 32);
+  if (last.serial != loop.serial || last.source != source || last.rows != rows || last.cols != tile.cols) {
+    stageIn(stageArea(index), operand, source, operand.rowStep, operand.colStep, rows, tile.cols);
+    last.serial = loop.serial;
+    last.source = source;
+    last.rows = rows;
+    last.cols = tile.cols;
+  }
+  return stageArea(index);
+}
+
+function mapTile(tile: Tile): void {
+  const kernel = plan.kernel;
+  const cols = tile.cols;
+  let out = isStaged(0) ? stageArea(0) : tile.data(0);
+  let a = inputOf(1, tile);
+  let b = inputOf(2, tile);
+  let c = inputOf(3, tile);
+  if (plan.joinsRows) {
+    kernel(out, a, b, c, tile.rows * cols);
+  } else {
+    const outStep = stagedRowStep(0, tile);
+    const aStep = stagedRowStep(1, tile);
+    const bStep = loop.operandCount > 2 ? stagedRowStep(2, tile) : 0;
+    const cStep = loop.operandCount > 3 ? stagedRowStep(3, tile) : 0;
+    for (let rows = tile.rows; rows; rows--, out += outStep, a += aStep, b += bStep, c += cStep)
+      kernel(out, a, b, c, cols);
+  }
+  if (isStaged(0)) stageOut(stageArea(0), loop.operand(0), tile.data(0), tile.rows, cols);
+}
+
+/** `cost` is the kernel's time for an element, as a multiple of an addition's. */
+export function runMap(kernel: Kernel, constants: usize, cost: u32, lead: i32): void {
+  loop.arrange(lead);
+  let widest = 1;
+  for (let index = 0; index < loop.operandCount; index++) {
+    widest = max(widest, max(loop.operand(index).size, loop.operand(index).computeSize));
+  }
+  plan.kernel = kernel;
+  plan.constants = constants;
+  plan.joinsRows = loop.rows == 1 || <u64>loop.cols * widest < <u64>SHORT_ROW_BYTES;
+  plan.staged = 0;
+  let passes = loop.operandCount * cost;
+  for (let index = 0; index < loop.operandCount; index++) {
+    const operand = loop.operand(index);
+    const hasGaps = plan.joinsRows && loop.rows > 1 && operand.rowStep != <isize>loop.cols * operand.size;
+    if (hasGaps || operand.colStep != operand.size || operand.conversion.steps) plan.staged |= 1 << index;
+    passes += 3 * operand.conversion.steps;
+  }
+  loop.fitTiles((plan.staged ? <u32>STAGE_BYTES : UNSTAGED_TILE_BYTES) / widest);
+  loop.run(mapTile, (passes + popcnt(plan.staged)) * widest);
+}

@@ -1,0 +1,103 @@
+// Making tensors, and moving data into and out of them, as the host calls it.
+import { DType } from '../abi/dtypes';
+import { bitsOf, Kind, kindOf } from '../dtype/dtype';
+import { Conversion } from '../kernels/conversion';
+import { JOB_RECORD } from '../memory/map';
+import { scratch } from '../object/buffer';
+import { List } from '../object/list';
+import { finish } from '../object/temporaries';
+import { checkElementWritable } from '../tensor/layout';
+import { checkHolds, holdsNumber, numberScalar } from '../tensor/scalars';
+import { Shape } from '../tensor/shape';
+import { newTensor, newView, Tensor } from '../tensor/tensor';
+import { finishWith, retainForWrapper } from '../tensor/wrappers';
+import { assign, converted, copyElements, denseAs } from './copy';
+import { checkOut, deliver } from './results';
+
+export function empty(shape: Shape, dtype: DType): Tensor {
+  return finishWith(newTensor(shape, dtype));
+}
+
+export function full(shape: Shape, dtype: DType, value: Tensor): Tensor {
+  checkHolds(dtype, value);
+  const result = newTensor(shape, dtype);
+  assign(result, value);
+  return finishWith(result);
+}
+
+export function cast(source: Tensor, dtype: DType, saturates: bool, out: Tensor | null): Tensor {
+  if (!out) return finishWith(converted(source, dtype, saturates));
+  checkOut(out, source.shape, dtype);
+  assign(out, source, saturates);
+  return deliver(out, out);
+}
+
+export function copyFrom(target: Tensor, source: Tensor): void {
+  assign(target, source);
+  finish();
+}
+
+/** The address of the elements, dense and of `dtype`, good until the host calls `finish`. */
+export function readAs(source: Tensor, dtype: DType): usize {
+  return denseAs(source, dtype).data;
+}
+
+function elementAt(tensor: Tensor, address: usize): Tensor {
+  const element = newView(tensor, 0).settle();
+  element.data = address;
+  return element;
+}
+
+/** As `readAs`, for the one element at `address`. */
+export function readElementAs(source: Tensor, address: usize, dtype: DType): usize {
+  return source.dtype == dtype ? address : readAs(elementAt(source, address), dtype);
+}
+
+export function writeElement(target: Tensor, address: usize, value: Tensor): void {
+  checkElementWritable(target);
+  checkHolds(target.dtype, value);
+  copyElements(elementAt(target, address), value);
+  finish();
+}
+
+/** Stores `count` doubles as consecutive elements, refusing any that `dtype` cannot hold. */
+export function writeNumbers(target: usize, dtype: DType, numbers: usize, count: i32): void {
+  if (dtype == DType.String) checkHolds(dtype, numberScalar(load<f64>(numbers)));
+  for (let index = 0; index < count && kindOf(dtype) < Kind.Float; index++) {
+    const value = load<f64>(numbers + (index << 3));
+    if (!holdsNumber(dtype, value)) checkHolds(dtype, numberScalar(value));
+  }
+  const conversion = changetype<Conversion>(JOB_RECORD);
+  conversion.plan(DType.Float64, dtype);
+  if (conversion.steps) conversion.run(target, numbers, count);
+  else memory.copy(target, numbers, count << 3);
+}
+
+/** Refuses bytes, copied into a dense tensor, that are no value of a dtype narrower than a byte. */
+export function checkElements(tensor: Tensor): void {
+  const dtype = tensor.dtype;
+  if (bitsOf(dtype) >= 8) return;
+  const isSigned = kindOf(dtype) == Kind.Signed;
+  const least = i8x16.splat(isSigned ? -8 : 0);
+  const spread = i8x16.splat(dtype == DType.Bool ? 1 : 15);
+  for (let at: u32 = 0; at < tensor.count; at += 16) {
+    const outside = i8x16.bitmask(i8x16.gt_u(i8x16.sub(v128.load(tensor.data + at), least), spread));
+    if (!outside || at + ctz(outside) >= tensor.count) continue;
+    const byte = tensor.data + at + ctz(outside);
+    checkHolds(dtype, numberScalar(isSigned ? <f64>load<i8>(byte) : <f64>load<u8>(byte)));
+  }
+}
+
+/** Held space, for arguments too long for the fixed lists. */
+export function argumentSpace(bytes: f64): usize {
+  return scratch(<u64>bytes);
+}
+
+export function listLength(list: List): i32 {
+  return list.size;
+}
+
+/** A wrapper's reference to a tensor in a held list. */
+export function takeTensor(list: List, index: i32): Tensor {
+  return retainForWrapper(changetype<Tensor>(list.at(index)));
+}

@@ -1,0 +1,182 @@
+// A tensor describes elements in a buffer that it may share:
+//
+//   ┌────────┬────────┬──────┬───────────────────┬──────────────────────┐
+//   │ header │ fields │ rank │ dimensions, u32 … │ strides, i64 …       │
+//   └────────┴────────┴──────┴───────────────────┴──────────────────────┘
+//
+// Operations may assume that every element lies inside the buffer and is aligned. Only the C API's setters can break
+// that, and the C API checks before it lets an operation or a `Tensor` near such a tensor.
+import { DType } from '../abi/dtypes';
+import { sizeOf } from '../dtype/dtype';
+import { Buffer, newBuffer, Owner } from '../object/buffer';
+import { Handles } from '../object/handles';
+import { defineType, Obj, Objects, retain, tensorType, Visit } from '../object/object';
+import { hold } from '../object/temporaries';
+import { Shape } from './shape';
+
+export enum Flag {
+  /** C-contiguous. */
+  Dense = 1,
+  /** Holds the claim on its buffer. */
+  Owning = 2,
+  ReadOnly = 4,
+  /** A view or address of the data is out, so the garbage collector must leave the tensor alone. */
+  Exposed = 8,
+  /** A JS scalar, which takes its dtype from the other operand. */
+  Scalar = 16,
+  /** The C API has held a reference, now or before. */
+  KnownToC = 32,
+  /** Set only while a list is searched for duplicates. */
+  Seen = 64,
+}
+
+@unmanaged
+export class Tensor extends Obj {
+  dtype: DType;
+  flags: u32;
+  /** null until the C API gives the tensor data. */
+  buffer: Buffer | null;
+  /** The address of the element whose indexes are all 0. */
+  data: usize;
+  /** What C would pass to `free`. */
+  allocated: usize;
+  count: u32;
+  /** 0 until someone asks for a handle. */
+  handleSlot: u32;
+  // Both are part of `refcount`. They are counted apart so that one face cannot release the other's references.
+  cReferences: u32;
+  wrapperReferences: u32;
+  rank: i32;
+
+  @inline get shape(): Shape {
+    return changetype<Shape>(changetype<usize>(this) + offsetof<Tensor>('rank'));
+  }
+
+  @inline get itemSize(): i32 {
+    return sizeOf(this.dtype);
+  }
+
+  @inline get isDense(): bool {
+    return this.has(Flag.Dense);
+  }
+
+  @inline has(flag: Flag): bool {
+    return (this.flags & flag) != 0;
+  }
+
+  @inline dim(axis: i32): u32 {
+    return this.shape.dim(axis);
+  }
+
+  /** In elements. */
+  @inline stride(axis: i32): i64 {
+    return load<i64>(changetype<usize>(this) + (this.rank << 2) + (axis << 3), offsetof<Tensor>());
+  }
+
+  @inline setStride(axis: i32, stride: i64): void {
+    store<i64>(changetype<usize>(this) + (this.rank << 2) + (axis << 3), stride, offsetof<Tensor>());
+  }
+
+  /** In bytes. It wraps as addresses do, so sums of steps are right even past 2 GiB. */
+  @inline step(axis: i32): isize {
+    return <isize>this.stride(axis) * this.itemSize;
+  }
+
+  /** Call `settle` once all axes are set. */
+  setAxis(axis: i32, dim: u32, stride: i64): void {
+    this.shape.setDim(axis, dim);
+    this.setStride(axis, stride);
+  }
+
+  /** Brings `count` and the Dense flag up to date with the axes. */
+  settle(): Tensor {
+    this.count = this.shape.count();
+    let isDense = true;
+    let expected: i64 = 1;
+    for (let axis = this.rank - 1; axis >= 0; axis--) {
+      if (this.dim(axis) != 1 && this.stride(axis) != expected) isDense = false;
+      expected *= this.dim(axis);
+    }
+    this.flags = isDense || !this.count ? this.flags | Flag.Dense : this.flags & ~Flag.Dense;
+    return this;
+  }
+
+  /** Takes `shape`, of the tensor's rank, with C-order strides. */
+  @inline layOutDensely(shape: Shape): void {
+    const rank = shape.rank;
+    let strides = changetype<usize>(this) + rank * 12;
+    let stride: i64 = 1;
+    for (let axis = rank - 1; axis >= 0; axis--) {
+      const dim = shape.dim(axis);
+      this.shape.setDim(axis, dim);
+      strides -= 8;
+      store<i64>(strides, stride, offsetof<Tensor>());
+      stride *= dim;
+    }
+    this.count = <u32>stride;
+  }
+
+  /** Gives up the tensor's reference to its buffer, and its claim if it has one. */
+  @inline dropBuffer(): void {
+    const buffer = this.buffer;
+    if (!buffer) return;
+    if (this.has(Flag.Owning)) buffer.owner = <u8>Owner.Nobody;
+    if (!--buffer.refcount) buffer.dealloc();
+  }
+
+  @inline dealloc(): void {
+    if (this.handleSlot) Handles.close(this.handleSlot);
+    this.dropBuffer();
+    Objects.free(this, sizeOfTensor(this.rank));
+  }
+
+  /** New reference, with no data and its axes unset. */
+  @inline static allocate(rank: i32, dtype: DType, flags: u32): Tensor {
+    const tensor = Objects.allocate<Tensor>(tensorType, sizeOfTensor(rank));
+    const fields = changetype<usize>(tensor) + offsetof<Tensor>('buffer');
+    v128.store(fields, i32x4.splat(0));
+    v128.store(fields, i32x4.splat(0), 16);
+    tensor.dtype = dtype;
+    tensor.flags = flags;
+    tensor.rank = rank;
+    return tensor;
+  }
+}
+
+function sizeOfTensor(rank: i32): usize {
+  return offsetof<Tensor>() + rank * 12;
+}
+
+/** Held: dense, owning, with unspecified contents (empty strings, for a string tensor). */
+export function newTensor(shape: Shape, dtype: DType): Tensor {
+  const bytes = <u64>shape.count() * sizeOf(dtype);
+  const tensor = hold(Tensor.allocate(shape.rank, dtype, Flag.Dense | Flag.Owning));
+  tensor.layOutDensely(shape);
+  const buffer = newBuffer(bytes);
+  buffer.owner = <u8>Owner.Tensor;
+  if (dtype == DType.String) {
+    buffer.holdsStrings = true;
+    memory.fill(buffer.data, 0, <usize>bytes);
+  }
+  tensor.buffer = buffer;
+  tensor.data = tensor.allocated = buffer.data;
+  return tensor;
+}
+
+/** Held: shares the data of `base`. The caller sets each axis, then calls `settle`. */
+export function newView(base: Tensor, rank: i32): Tensor {
+  const view = hold(Tensor.allocate(rank, base.dtype, base.flags & Flag.ReadOnly));
+  const buffer = base.buffer;
+  if (buffer) view.buffer = retain(buffer);
+  view.data = base.data;
+  view.allocated = base.allocated;
+  return view;
+}
+
+defineType(tensorType, 'tensor', offsetof<Tensor>(), 12);
+tensorType.sizeOf = (object: Obj): usize => sizeOfTensor(changetype<Tensor>(object).rank);
+tensorType.dealloc = (object: Obj): void => changetype<Tensor>(object).dealloc();
+tensorType.traverse = (object: Obj, visit: Visit): void => {
+  const buffer = changetype<Tensor>(object).buffer;
+  if (buffer) visit(buffer);
+};

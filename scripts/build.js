@@ -1,0 +1,82 @@
+// node scripts/build.js [release] [debug] [bundle] [types]: the named steps, or those that make the package.
+// A wasm target whose sources have not changed is not compiled again.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+/** Declares the module's exports for TypeScript. Addresses are numbers, and flags come out as 0 or 1. */
+function declareExports(program) {
+  const entry = [...program.filesByName.values()].find((file) => file.source.normalizedPath === 'assembly/index.ts');
+  const lines = [...entry.exports].map(([name, prototype]) => {
+    const [instance] = prototype.instances.values();
+    const { parameterTypes, returnType } = instance.signature;
+    const typeOf = (type, flag) => ({ void: 'void', bool: flag, i64: 'bigint', u64: 'bigint' })[type] ?? 'number';
+    const parameters = parameterTypes.map(
+      (type, at) => `_${instance.getParameterName(at)}: ${typeOf(type, 'boolean')}`,
+    );
+    return `  ${name}(${parameters.join(', ')}): ${typeOf(returnType, 'number')};`;
+  });
+  writeFileSync('build/exports.d.ts', `export interface Exports {\n  start(): void;\n${lines.join('\n')}\n}\n`);
+}
+
+async function compile(target) {
+  const sources = readdirSync('assembly', { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const hash = createHash('sha256');
+  for (const path of ['asconfig.json', 'scripts/build.js', ...sources.sort().map((name) => `assembly/${name}`)]) {
+    hash.update(readFileSync(path));
+  }
+  const digest = hash.digest('hex');
+  const stamp = `build/${target}.sha256`;
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  mkdirSync('build', { recursive: true });
+  const { main } = await import('assemblyscript/asc');
+  class Declarations {
+    afterCompile() {
+      declareExports(this.program);
+    }
+  }
+  const { error } = await main(['--target', target], { stderr: process.stderr, transforms: [Declarations] });
+  if (error) process.exit(1);
+  writeFileSync(stamp, digest);
+}
+
+/** A few large modules import much faster than many small ones. */
+async function bundle() {
+  const { build } = await import('esbuild');
+  const library = {
+    index: 'src/index.ts',
+    objects: 'src/objects/index.ts',
+    io: 'src/io/index.ts',
+    ort: 'src/ort/index.ts',
+  };
+  const tools = { cli: 'src/cli/main.ts', bench: 'src/bench/index.ts' };
+  for (const [platform, entries] of [
+    ['node', { ...library, ...tools }],
+    ['browser', library],
+  ]) {
+    rmSync(`dist/${platform}`, { recursive: true, force: true });
+    await build({
+      entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+      outdir: `dist/${platform}`,
+      platform,
+      format: 'esm',
+      target: ['node20.19', 'es2023'],
+      bundle: true,
+      splitting: true,
+      external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
+    });
+  }
+}
+
+function types() {
+  rmSync('dist/types', { recursive: true, force: true });
+  execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
+}
+
+const steps = { release: () => compile('release'), debug: () => compile('debug'), bundle, types };
+for (const step of process.argv.length > 2 ? process.argv.slice(2) : ['release', 'bundle', 'types'])
+  await steps[step]();
