@@ -1,0 +1,117 @@
+// The output of onnx-mlir's omTensorPrint, byte for byte.
+import { print } from '#host';
+import { DType as Code } from '../../assembly/abi/dtypes.js';
+import { mapElements, type Nested, shapeOf, stridesOf } from '../runtime/contents.js';
+import { DTYPE_BY_CODE } from '../runtime/dtypes.js';
+import { elementAt } from '../runtime/elements.js';
+import { enter, failArgument } from '../runtime/errors.js';
+import { type OMTensor, tensorOfHandle } from '../runtime/handles.js';
+import { heap } from '../runtime/memory.js';
+import { wasm } from '../runtime/wasm.js';
+
+/** Keeps the text well within the longest JS string. */
+const MAX_PRINTED = 2 ** 22;
+
+const C_NAMES: Record<string, string> = {
+  float32: 'float',
+  float64: 'double',
+  float16: '_Float16',
+  bfloat16: 'bfloat16',
+  complex64: '_Complex float',
+  complex128: '_Complex double',
+  string: 'const char *',
+  bool: '_Bool',
+};
+
+function cNameOf(tensor: number): string {
+  const name = DTYPE_BY_CODE[wasm.dtypeOf(tensor)]?.name;
+  if (!name) return 'undefined';
+  return C_NAMES[name] ?? (/int(8|\d\d)$/.test(name) ? `${name}_t` : name.toUpperCase());
+}
+
+/** C's `%f` of a value that is not negative. `toFixed` is exact too, but rounds ties up and gives up at 1e21. */
+function fixedDigits(magnitude: number): string {
+  if (Number.isNaN(magnitude)) return 'nan';
+  if (magnitude === Number.POSITIVE_INFINITY) return 'inf';
+  if (magnitude >= 1e21) return `${BigInt(magnitude)}.000000`;
+  // A tie at six decimals is an odd number of 128ths, and in every other one the sixth digit is already even.
+  return (magnitude * 128) % 4 === 1 ? magnitude.toFixed(7).slice(0, -1) : magnitude.toFixed(6);
+}
+
+/** The sign comes from the bits, since NaN has one in C. */
+function floatText(address: number, code: number): string {
+  const isNegative = heap.getInt8((address >>> 0) + DTYPE_BY_CODE[code].size - 1) < 0;
+  return (isNegative ? '-' : '') + fixedDigits(Math.abs(elementAt(address, code) as number));
+}
+
+function elementText(address: number, code: number): string {
+  if (code === Code.Float32 || code === Code.Float64) return floatText(address, code);
+  if (code === Code.Complex64 || code === Code.Complex128) {
+    const part = DTYPE_BY_CODE[code === Code.Complex64 ? Code.Float32 : Code.Float64];
+    return `(${floatText(address, part.code)}, ${floatText(address + part.size, part.code)})`;
+  }
+  const value = elementAt(address, code);
+  return String(typeof value === 'boolean' ? Number(value) : value);
+}
+
+function bracketed(items: Nested<string>): string {
+  return typeof items === 'string' ? items : `[${items.map(bracketed).join(', ')}]`;
+}
+
+function dataText(tensor: number): string {
+  return `\tdata: (${bracketed(mapElements(wasm.checkUsable(tensor), elementText, MAX_PRINTED))})\n`;
+}
+
+function typeText(tensor: number): string {
+  return [...shapeOf(tensor), cNameOf(tensor)].join('x');
+}
+
+function signatureText(tensor: number): string {
+  const eachBracketed = (numbers: number[]): string => numbers.map((number) => `[${number}]`).join('');
+  const lines = [
+    `rank = ${wasm.rankOf(tensor)}`,
+    `dataType = ${cNameOf(tensor)}`,
+    `numElems = ${wasm.countOf(tensor)}`,
+    `shape: ${eachBracketed(shapeOf(tensor))}`,
+    `strides: ${eachBracketed(stridesOf(tensor))}`,
+    `type: ${typeText(tensor)}`,
+  ];
+  return lines.map((line) => `\t${line}\n`).join('');
+}
+
+const FORMATS = new Map([
+  ['d', dataText],
+  ['s', signatureText],
+  ['t', typeText],
+]);
+
+function format(msg: string, t: OMTensor): string {
+  if (typeof msg !== 'string') failArgument('msg', 'a string', msg);
+  const tensor = tensorOfHandle(t);
+  let text = '';
+  let hadFormat = false;
+  // onnx-mlir starts a message with %i to mark it as instrumentation.
+  for (const [piece, letter] of msg.replace(/^%i/, '').matchAll(/[^%]+|%(.?)/gsu)) {
+    const formatter = FORMATS.get(letter);
+    if (letter === 'e') return text;
+    if (letter === '') return `${text}omTensorPrint: orphan \`%\`, skip.\n`;
+    if (formatter) hadFormat = true;
+    text += formatter?.(tensor) ?? (letter ? `omTensorPrint: unknown format \`${letter}\`, skip.\n` : piece);
+  }
+  return hadFormat ? text : `${text}\n${signatureText(tensor)}${dataText(tensor)}\n`;
+}
+
+/** What `omTensorPrint` writes. */
+export function omTensorFormat(msg: string, t: OMTensor): string {
+  enter('omTensorFormat');
+  return format(msg, t);
+}
+
+/**
+ * Writes `msg` to stdout, with `%t` replaced by the type, `%s` by the signature and `%d` by the data; `%e` ends it.
+ * A message with none of these is followed by the signature and the data.
+ */
+export function omTensorPrint(msg: string, t: OMTensor): void {
+  enter('omTensorPrint');
+  print(format(msg, t));
+}

@@ -1,0 +1,13 @@
+/**
+ * The `omTensor*` functions, `Tensor` and control of the runtime.
+ * @module omtensor
+ */
+export * from './capi/index.js';
+export type { Axes, Integers } from './runtime/arguments.js';
+export type { Nested } from './runtime/contents.js';
+export { configure, type Leak, leaks, type MemoryStats, memoryStats, type Settings } from './runtime/control.js';
+export type { ArrayOf, Complex, DType, ElementOf, Scalar, TypedArray } from './runtime/dtypes.js';
+export { OMError, type OMErrorCode } from './runtime/errors.js';
+export type { OMTensor, OMTensorList } from './runtime/handles.js';
+export { scope } from './runtime/scope.js';
+export * from './tensor/index.js';

@@ -1,0 +1,131 @@
+// `read` functions check what a user passed and return plain values; they may run the user's getters. `pass`
+// functions put plain values where the core can see them, and run no user code.
+import { ARGUMENT_LIST_LENGTH, ARGUMENT_LISTS, MAX_RANK } from '../../assembly/abi/limits.js';
+import { DTYPE_BY_NAME, DTYPES, type DTypeInfo, dtypeOfArray } from './dtypes.js';
+import { describe, fail, failArgument } from './errors.js';
+import { heap } from './memory.js';
+import './messages.js';
+import { wasm } from './wasm.js';
+
+/** A shape, strides or an index: an array or typed array of whole numbers or bigints. */
+export type Integers = ArrayLike<number | bigint>;
+/** One axis or several. */
+export type Axes = number | Integers;
+
+const NO_OPTIONS = {};
+
+export function readOptions<T extends object>(options: T | undefined): Partial<T> {
+  if (options === undefined) return NO_OPTIONS;
+  if (typeof options !== 'object' || options === null || Object.getPrototypeOf(options) === Array.prototype) {
+    failArgument('options', 'an object', options);
+  }
+  return options;
+}
+
+export function readInteger(value: unknown, name: string): number {
+  const number = typeof value === 'bigint' ? Number(value) : value;
+  return Number.isSafeInteger(number) ? (number as number) : failArgument(name, 'a whole number', value);
+}
+
+/** A whole number that is not negative. */
+export function readCount(value: unknown, name: string): number {
+  const count = readInteger(value, name);
+  return count >= 0 ? count : failArgument(name, '0 or more', value);
+}
+
+export function readNumber(value: unknown, name: string): number {
+  return typeof value === 'number' && !Number.isNaN(value) ? value : failArgument(name, 'a number', value);
+}
+
+export function readFlag(value: unknown, name: string, fallback?: boolean): boolean {
+  if (typeof value === 'boolean') return value;
+  if (value === undefined && fallback !== undefined) return fallback;
+  return typeof value === 'number' ? value !== 0 : failArgument(name, 'true or false', value);
+}
+
+/** The position of `value` among `choices`; undefined is the first. */
+export function readChoice(value: unknown, name: string, choices: readonly string[]): number {
+  const index = value === undefined ? 0 : choices.indexOf(value as string);
+  return index >= 0 ? index : failArgument(name, `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`, value);
+}
+
+export function readDType(value: unknown): DTypeInfo {
+  const dtype = DTYPE_BY_NAME.get(value);
+  return (
+    dtype ??
+    fail('UNSUPPORTED_DTYPE', `${describe(value)} is not a dtype; use ${DTYPES.map(({ name }) => name).join(', ')}`)
+  );
+}
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || dtypeOfArray(value) !== undefined;
+}
+
+/** Reads each of at most `limit` items with `read`. */
+export function readList<T>(
+  list: unknown,
+  name: string,
+  read: (item: unknown, name: string) => T,
+  limit = MAX_RANK,
+): T[] {
+  if (!isList(list)) failArgument(name, 'an array', list);
+  const length = list.length;
+  if (length > limit) fail('INVALID_ARGUMENT', `${name} has ${length} items; the limit is ${limit}`);
+  const items: T[] = [];
+  for (let index = 0; index < length; index++) items.push(read(list[index], name));
+  return items;
+}
+
+function readItem(item: unknown, name: string): number {
+  return Number.isSafeInteger(item) ? (item as number) : readInteger(item, `each item of ${name}`);
+}
+
+export function readIntegers(list: unknown, name: string, limit = MAX_RANK): number[] {
+  return readList(list, name, readItem, limit);
+}
+
+export function readShape(shape: unknown): number[] {
+  const dims = readIntegers(shape, 'shape');
+  for (const dim of dims) if (dim >>> 0 !== dim) failArgument('shape', 'made of dimensions from 0 to 2^32 - 1', dims);
+  return dims;
+}
+
+/** null for all axes. */
+export function readAxes(axes: unknown): number[] | null {
+  if (axes === undefined || axes === null) return null;
+  return typeof axes === 'object' ? readIntegers(axes, 'axes') : [readInteger(axes, 'axis')];
+}
+
+const SHAPE = wasm.shapeArgument();
+/** The rank and dimensions that the core reads as its shape argument. */
+export const shapeWords = new Uint32Array(heap.buffer, SHAPE, 1 + MAX_RANK);
+
+/** There is one shape argument to a call. */
+export function passShape(dims: readonly number[]): number {
+  shapeWords[0] = dims.length;
+  for (let axis = 0; axis < dims.length; axis++) shapeWords[axis + 1] = dims[axis];
+  return SHAPE;
+}
+
+const LISTS = wasm.listArgument(0);
+const listWords = new Float64Array(heap.buffer, LISTS, ARGUMENT_LISTS * (ARGUMENT_LIST_LENGTH + 1));
+let nextList = 0;
+
+/** The core's `Numbers`, or its null. A call may pass up to ARGUMENT_LISTS of them. */
+export function passNumbers(numbers: readonly number[] | null): number {
+  if (!numbers) return 0;
+  if (numbers.length > ARGUMENT_LIST_LENGTH) return passManyNumbers(numbers);
+  nextList = (nextList + 1) % ARGUMENT_LISTS;
+  const start = nextList * (ARGUMENT_LIST_LENGTH + 1);
+  listWords[start] = numbers.length;
+  for (let index = 0; index < numbers.length; index++) listWords[start + 1 + index] = numbers[index];
+  return LISTS + 8 * start;
+}
+
+function passManyNumbers(numbers: readonly number[]): number {
+  const address = wasm.argumentSpace(8 * (numbers.length + 1));
+  const words = new Float64Array(heap.buffer, address >>> 0, numbers.length + 1);
+  words[0] = numbers.length;
+  words.set(numbers, 1);
+  return address;
+}

@@ -1,0 +1,86 @@
+import { readCount, readFlag, readNumber, readOptions } from './arguments.js';
+import { DTYPE_BY_CODE, type DType } from './dtypes.js';
+import { enter, failArgument } from './errors.js';
+import { literalAt, shapeAt } from './memory.js';
+import { setThreads } from './threads.js';
+import { callbacks, wasm } from './wasm.js';
+
+export interface MemoryStats {
+  /** A tensor and its data are one object each. */
+  liveObjects: number;
+  liveBytes: number;
+  /** The most that `liveBytes` has been. */
+  peakBytes: number;
+  /** What the allocator has taken from the system. WebAssembly never gives memory back. */
+  heapBytes: number;
+}
+
+/** How much memory is in use. A fresh runtime has 0 live objects and bytes. */
+export function memoryStats(): MemoryStats {
+  return {
+    liveObjects: wasm.liveObjects(),
+    liveBytes: wasm.liveBytes(),
+    peakBytes: wasm.peakBytes(),
+    heapBytes: wasm.heapBytes(),
+  };
+}
+
+export interface Settings {
+  /** The most bytes that the heap may use. The default, and the most possible, is just under 4 GiB. */
+  maxMemory?: number;
+  /** Threads for large operations, the caller's included; at most 8 are used. The default is one for each core. */
+  threads?: number;
+  /** Records where each object is made, for `leaks`. It makes allocation much slower. */
+  trackAllocations?: boolean;
+}
+
+const stacks = new Map<number, string | undefined>();
+
+callbacks.allocated = (object) => {
+  stacks.set(object, new Error().stack?.replace(/^Error\n(.*\n)(.*wasm.*\n|.*allocated.*\n)*/, ''));
+};
+
+/** Changes the settings that are given, and leaves the others. */
+export function configure(settings: Settings): void {
+  enter('configure');
+  const { maxMemory, threads, trackAllocations } = readOptions(settings);
+  if (maxMemory !== undefined && readNumber(maxMemory, 'maxMemory') < 0)
+    failArgument('maxMemory', '0 or more', maxMemory);
+  if (threads !== undefined && readCount(threads, 'threads') < 1) failArgument('threads', '1 or more', threads);
+  if (trackAllocations !== undefined) {
+    const isOn = readFlag(trackAllocations, 'trackAllocations');
+    wasm.trackAllocations(isOn);
+    if (!isOn) stacks.clear();
+  }
+  if (maxMemory !== undefined) wasm.limitHeap(maxMemory);
+  if (threads !== undefined) setThreads(Number(threads));
+}
+
+export interface Leak {
+  /** The name of the object's type, such as `tensor`, or `buffer` for a tensor's data. */
+  type: string;
+  bytes: number;
+  shape?: number[];
+  dtype?: DType;
+  /** Set if a raw view or address of the tensor's data was taken, so that only disposing can free it. */
+  exposed?: true;
+  /** Where the object was made, if `trackAllocations` was on. */
+  stack?: string;
+}
+
+/** Every live object. */
+export function leaks(): Leak[] {
+  const found: Leak[] = [];
+  callbacks.report = (object, typeName, bytes) => {
+    const leak: Leak = { type: literalAt(typeName), bytes };
+    if (leak.type === 'tensor') {
+      leak.shape = shapeAt(wasm.shapeOf(object));
+      leak.dtype = DTYPE_BY_CODE[wasm.dtypeOf(object)]?.name;
+      if (wasm.isExposed(object)) leak.exposed = true;
+    }
+    if (stacks.has(object)) leak.stack = stacks.get(object);
+    found.push(leak);
+  };
+  wasm.reportObjects();
+  return found;
+}

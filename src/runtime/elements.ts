@@ -1,0 +1,76 @@
+// Single values to and from the core.
+import { DType as Code } from '../../assembly/abi/dtypes.js';
+import type { Complex, Scalar } from './dtypes.js';
+import { failArgument } from './errors.js';
+import { heap } from './memory.js';
+import { passString, stringAt } from './strings.js';
+import { wasm } from './wasm.js';
+
+/** `code` is some dtype's `readAs`. */
+export function elementAt(address: number, code: number): Scalar {
+  const at = address >>> 0;
+  switch (code) {
+    case Code.Float32:
+      return heap.getFloat32(at, true);
+    case Code.Uint8:
+      return heap.getUint8(at);
+    case Code.Int8:
+      return heap.getInt8(at);
+    case Code.Uint16:
+      return heap.getUint16(at, true);
+    case Code.Int16:
+      return heap.getInt16(at, true);
+    case Code.Int32:
+      return heap.getInt32(at, true);
+    case Code.Int64:
+      return heap.getBigInt64(at, true);
+    case Code.String:
+      return stringAt(heap.getInt32(at, true));
+    case Code.Bool:
+      return heap.getUint8(at) !== 0;
+    case Code.Uint32:
+      return heap.getUint32(at, true);
+    case Code.Uint64:
+      return heap.getBigUint64(at, true);
+    case Code.Complex64:
+      return { re: heap.getFloat32(at, true), im: heap.getFloat32(at + 4, true) };
+    case Code.Complex128:
+      return { re: heap.getFloat64(at, true), im: heap.getFloat64(at + 8, true) };
+    default:
+      return heap.getFloat64(at, true);
+  }
+}
+
+/** The value, or a plain copy of a complex one; undefined if it is no element. */
+export function asScalar(value: unknown): Scalar | undefined {
+  if (
+    typeof value === 'number' ||
+    typeof value === 'bigint' ||
+    typeof value === 'boolean' ||
+    typeof value === 'string'
+  ) {
+    return value;
+  }
+  if (typeof value !== 'object' || value === null) return undefined;
+  const { re, im } = value as Partial<Complex>;
+  return typeof re === 'number' && typeof im === 'number' ? { re, im } : undefined;
+}
+
+export function readScalar(value: unknown, name: string): Scalar {
+  return asScalar(value) ?? failArgument(name, 'a number, bigint, boolean, string or {re, im}', value);
+}
+
+function passBigInt(value: bigint): number {
+  if (BigInt.asIntN(64, value) === value) return wasm.integerScalar(value, false);
+  if (BigInt.asUintN(64, value) === value) return wasm.integerScalar(value, true);
+  // Rounding must not bring it back into the range of int64.
+  return wasm.numberScalar(value < 0n ? Math.min(Number(value), -(2 ** 63) - 2048) : Number(value));
+}
+
+/** A tensor of rank 0, held until the call ends. */
+export function passScalar(value: Scalar): number {
+  if (typeof value === 'number') return wasm.numberScalar(value);
+  if (typeof value === 'bigint') return passBigInt(value);
+  if (typeof value === 'boolean') return wasm.boolScalar(value);
+  return typeof value === 'string' ? wasm.stringScalar(passString(value)) : wasm.complexScalar(value.re, value.im);
+}

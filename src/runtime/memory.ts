@@ -1,0 +1,42 @@
+// JS views of the linear memory.
+import type { DTypeInfo, TypedArray } from './dtypes.js';
+import { callbacks, memory } from './wasm.js';
+
+// `memory.buffer` is a new object after each growth, and views over the older ones stay good.
+const buffers = new WeakSet<ArrayBufferLike>([memory.buffer]);
+
+/** The whole memory. */
+export let heap: DataView = new DataView(memory.buffer);
+
+callbacks.memoryGrew = () => {
+  heap = new DataView(memory.buffer);
+  buffers.add(heap.buffer);
+};
+
+export function isOverHeap(view: ArrayBufferView): boolean {
+  return buffers.has(view.buffer);
+}
+
+/** `count` elements at `address`, unchecked. A complex element is two of the view's. */
+export function viewAt(address: number, dtype: DTypeInfo, count: number): TypedArray {
+  return new dtype.array(heap.buffer, address >>> 0, (count * dtype.size) / dtype.array.BYTES_PER_ELEMENT);
+}
+
+export function bytesAt(address: number, length: number): Uint8Array {
+  return new Uint8Array(heap.buffer, address >>> 0, length);
+}
+
+/** Reads the core's `Shape`. */
+export function shapeAt(address: number): number[] {
+  const start = address >>> 0;
+  const shape: number[] = [];
+  for (let axis = 1, rank = heap.getInt32(start, true); axis <= rank; axis++) {
+    shape.push(heap.getUint32(start + 4 * axis, true));
+  }
+  return shape;
+}
+
+/** Reads a string literal of the core's. */
+export function literalAt(address: number): string {
+  return String.fromCharCode(...new Uint16Array(heap.buffer, address, heap.getUint32(address - 4, true) / 2));
+}

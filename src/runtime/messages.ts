@@ -1,0 +1,36 @@
+// Turns the core's `fail` into an OMError.
+import { ErrorCode } from '../../assembly/abi/errors.js';
+import { DTYPE_BY_CODE } from './dtypes.js';
+import { elementAt } from './elements.js';
+import { describe, fail, type OMErrorCode } from './errors.js';
+import { heap, literalAt, shapeAt } from './memory.js';
+import { callbacks, wasm } from './wasm.js';
+
+function numbersAt(address: number): number[] {
+  const length = Math.min(heap.getFloat64(address, true), 64);
+  return Array.from({ length }, (_, index) => heap.getFloat64(address + 8 * (index + 1), true));
+}
+
+const FORMATS: Record<string, (detail: number) => string> = {
+  n: String,
+  dtype: (code) => DTYPE_BY_CODE[code]?.name ?? 'undefined',
+  shape: (address) => describe(shapeAt(address)),
+  ints: (address) => describe(numbersAt(address)),
+  text: literalAt,
+  value(scalar) {
+    const value = elementAt(wasm.dataOf(scalar), wasm.dtypeOf(scalar));
+    return typeof value === 'object' ? `{re: ${value.re}, im: ${value.im}}` : describe(value);
+  },
+};
+
+function whatIsLive(): string {
+  const live = `${wasm.liveObjects()} objects holding ${wasm.liveBytes()} bytes are live`;
+  return `; ${live}. Free them with dispose(), using, scope() or omTensorDestroy; leaks() lists them`;
+}
+
+callbacks.raise = (code, template, details) => {
+  let next = 0;
+  const message = literalAt(template).replace(/\{(\w+)\}/g, (_, kind: string) => FORMATS[kind](details[next++]));
+  wasm.finish();
+  fail(ErrorCode[code] as OMErrorCode, code === ErrorCode.OUT_OF_MEMORY ? message + whatIsLive() : message);
+};

@@ -1,0 +1,64 @@
+import { enter, fail, failArgument } from './errors.js';
+import { openScope } from './lifetime.js';
+import { isOverHeap } from './memory.js';
+import { wasm } from './wasm.js';
+
+function membersOf(value: object): Iterable<unknown> {
+  if (Array.isArray(value) || value instanceof Set) return value;
+  if (value instanceof Map) return [...value.keys(), ...value.values()];
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null ? Object.values(value) : [];
+}
+
+function objectsWithin(value: unknown): Set<object> {
+  const found = new Set<object>();
+  if (typeof value === 'object' && value !== null) found.add(value);
+  // A Set's iterator also visits what is added on the way.
+  for (const object of found) {
+    for (const member of membersOf(object)) if (typeof member === 'object' && member !== null) found.add(member);
+  }
+  return found;
+}
+
+function isLiveView(value: unknown): boolean {
+  return ArrayBuffer.isView(value) && isOverHeap(value) && wasm.isLiveData(value.byteOffset) !== 0;
+}
+
+/**
+ * Runs `fn` and disposes every tensor and object made inside it, except those in the value that it returns (also
+ * within arrays, plain objects, Maps, Sets and `TensorDict`s). Those become the caller's. If `fn` throws, all go.
+ */
+export function scope<T>(fn: () => T): T {
+  enter('scope');
+  if (typeof fn !== 'function') failArgument('fn', 'a function', fn);
+  const close = openScope();
+  let result: T;
+  let kept: Set<object>;
+  let views: object[];
+  try {
+    result = fn();
+    enter('scope');
+    if (typeof (result as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function') {
+      // What follows its first await meets disposed tensors; this error already tells why.
+      Promise.resolve(result).catch(() => {});
+      fail(
+        'INVALID_ARGUMENT',
+        'fn returned a promise, but a scope ends at the first await; in async code declare tensors with `using`',
+      );
+    }
+    kept = objectsWithin(result);
+    views = [...kept].filter(isLiveView);
+  } catch (error) {
+    close(new Set());
+    throw error;
+  }
+  const survivors = close(kept);
+  if (!views.every(isLiveView)) {
+    for (const survivor of survivors) survivor.dispose();
+    fail(
+      'USE_AFTER_FREE',
+      'fn returned a raw view of data that the scope frees; return toTypedArray(), or the tensor too',
+    );
+  }
+  return result;
+}

@@ -1,0 +1,29 @@
+// JS strings to and from `str` objects. Text codecs would replace lone surrogates, so code units go across as they are.
+import { heap } from './memory.js';
+import { wasm } from './wasm.js';
+
+/** Well under the limit on a call's arguments. */
+const CHUNK = 4096;
+
+/** A `str`, held until the call ends. */
+export function passString(text: string): number {
+  const units = wasm.argumentSpace(2 * text.length) >>> 0;
+  for (let index = 0; index < text.length; index++) heap.setUint16(units + 2 * index, text.charCodeAt(index), true);
+  return wasm.strFromUtf16(units, text.length);
+}
+
+export function stringAt(str: number): string {
+  const length = wasm.strLength(str);
+  const width = wasm.strCharWidth(str);
+  const Chars = width === 4 ? Uint32Array : width === 2 ? Uint16Array : Uint8Array;
+  let text = '';
+  for (let start = 0; start < length; start += CHUNK) {
+    const chars = new Chars(
+      heap.buffer as ArrayBuffer,
+      (wasm.strChars(str) >>> 0) + start * width,
+      Math.min(length - start, CHUNK),
+    );
+    text += Reflect.apply(width === 4 ? String.fromCodePoint : String.fromCharCode, null, chars);
+  }
+  return text;
+}

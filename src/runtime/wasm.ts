@@ -1,0 +1,39 @@
+import { instantiateSync } from '@assemblyscript/loader';
+import { readBinary } from '#host';
+import { STATIC_PAGES } from '../../assembly/abi/limits.js';
+import type { Exports } from '../../build/exports.js';
+
+/** What the core calls. The module that knows each answer puts it here. */
+export const callbacks = {
+  raise(_code: number, _template: number, _details: number[]): void {},
+  memoryGrew(): void {},
+  startWorkers(): void {},
+  allocated(_object: number): void {},
+  report(_object: number, _typeName: number, _bytes: number): void {},
+};
+
+/** Shared, so that growth never detaches a view and workers can run kernels on it. */
+export const memory = new WebAssembly.Memory({ initial: STATIC_PAGES, maximum: 65536, shared: true });
+
+const { module, instance } = instantiateSync(readBinary(), {
+  env: { memory },
+  host: {
+    raise: (code: number, template: number, ...details: number[]) => callbacks.raise(code, template, details),
+    memoryGrew: () => callbacks.memoryGrew(),
+    startWorkers: () => callbacks.startWorkers(),
+    allocated: (object: number) => callbacks.allocated(object),
+  },
+  census: { report: (object: number, typeName: number, bytes: number) => callbacks.report(object, typeName, bytes) },
+});
+
+export const compiled: WebAssembly.Module = module;
+
+/**
+ * The core's exports, without the loader's wrappers. Addresses come out signed: pass them back as they are, and apply
+ * `>>> 0` before using one as an offset.
+ *
+ * No user code, such as a getter, may run between taking an object's address and the end of the call that uses it.
+ * So read every argument into plain values first.
+ */
+export const wasm = instance.exports as unknown as Exports;
+wasm.start();

@@ -1,0 +1,20 @@
+import './families.js';
+
+export { allclose, type CloseOptions } from './allclose.js';
+export {
+  arange,
+  empty,
+  fromBytes,
+  full,
+  ones,
+  type RandomOptions,
+  random,
+  type TensorData,
+  tensor,
+  zeros,
+} from './constructors.js';
+export type { CastOptions } from './copies.js';
+export type { Operand, OutOption } from './operands.js';
+export type { ReduceOptions } from './reductions.js';
+export { Tensor } from './tensor.js';
+export type { SliceSpec } from './views.js';

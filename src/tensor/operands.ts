@@ -1,0 +1,39 @@
+// What the operation methods share: operands that may be JS scalars, `out`, and results.
+import type { DType, Scalar } from '../runtime/dtypes.js';
+import { asScalar, passScalar } from '../runtime/elements.js';
+import { failArgument } from '../runtime/errors.js';
+import { wasm } from '../runtime/wasm.js';
+import { isTensor, pointerOf, type Tensor, wrap } from './tensor.js';
+
+/** A tensor, or a JS scalar that adopts the other operand's dtype. */
+export type Operand = Tensor | Scalar;
+
+export interface OutOption<D extends DType = DType> {
+  /** Where to write the result, which must have its shape and dtype. It is returned, and stays the caller's. */
+  out?: Tensor<D>;
+}
+
+export function readOperand(value: unknown, name = 'the operand'): Operand {
+  return isTensor(value) ? value : (asScalar(value) ?? failArgument(name, 'a Tensor or a scalar', value));
+}
+
+export function passOperand(operand: Operand): number {
+  return isTensor(operand) ? pointerOf(operand, 'the operand') : passScalar(operand);
+}
+
+/** The address of `out`, or the core's null. */
+export function passOut(out: unknown): number {
+  return out === undefined ? 0 : pointerOf(out, 'out');
+}
+
+/** What an export that ends with `deliver` gives the user. */
+export function resultOf<D extends DType>(pointer: number, out: Tensor | undefined): Tensor<D> {
+  return (out as Tensor<D> | undefined) ?? wrap(pointer);
+}
+
+/** Wraps each tensor of a list that an export left held, and ends the call. */
+export function takeTensors<D extends DType>(list: number): Tensor<D>[] {
+  const tensors = Array.from({ length: wasm.listLength(list) }, (_, index) => wrap<D>(wasm.takeTensor(list, index)));
+  wasm.finish();
+  return tensors;
+}

@@ -1,0 +1,93 @@
+// The dtype of a result, for the type checker. Where it depends on a value, these give each dtype it could be.
+import type { Complex, DType } from '../runtime/dtypes.js';
+
+type ComplexType = 'complex64' | 'complex128';
+type NarrowFloat = 'float16' | 'bfloat16' | `float8${string}`;
+type FloatType = Extract<DType, 'float32' | 'float64' | NarrowFloat>;
+type IntegerType = Extract<DType, `${'u' | ''}int${string}`>;
+
+/** Of true division, `mean` and the float functions. */
+export type FloatOf<D extends DType> = D extends IntegerType | 'bool' ? 'float32' : D;
+/** Of `sum`, `prod` and `cumsum`. */
+export type SumOf<D extends DType> = D extends 'uint64' ? D : D extends IntegerType | 'bool' ? 'int64' : D;
+/** Of `abs`. */
+export type RealOf<D extends DType> = D extends 'complex64' ? 'float32' : D extends 'complex128' ? 'float64' : D;
+
+/** The dtypes that promotion can take each one to, nearest first. */
+interface Ladders {
+  bool: ['bool'];
+  uint4: ['uint4', 'uint8', 'int8', 'uint16', 'int16', 'uint32', 'int32', 'uint64', 'int64'];
+  uint8: ['uint8', 'uint16', 'int16', 'uint32', 'int32', 'uint64', 'int64'];
+  uint16: ['uint16', 'uint32', 'int32', 'uint64', 'int64'];
+  uint32: ['uint32', 'uint64', 'int64'];
+  uint64: ['uint64'];
+  int4: ['int4', 'int8', 'int16', 'int32', 'int64'];
+  int8: ['int8', 'int16', 'int32', 'int64'];
+  int16: ['int16', 'int32', 'int64'];
+  int32: ['int32', 'int64'];
+  int64: ['int64'];
+}
+
+type FirstAmong<Ladder, Allowed> = Ladder extends [infer First extends DType, ...infer Rest]
+  ? First extends Allowed
+    ? First
+    : FirstAmong<Rest, Allowed>
+  : never;
+
+type PromoteExact<A, B> = A extends keyof Ladders
+  ? B extends keyof Ladders
+    ? FirstAmong<Ladders[A], Ladders[B][number]>
+    : never
+  : never;
+
+type PromoteInexact<Both> = 'complex128' extends Both
+  ? 'complex128'
+  : 'complex64' extends Both
+    ? 'float64' extends Both
+      ? 'complex128'
+      : 'complex64'
+    : 'float64' extends Both
+      ? 'float64'
+      : 'float32';
+
+type PromotePair<A extends DType, B extends DType> = A extends B | 'bool'
+  ? B
+  : B extends 'bool'
+    ? A
+    : A extends IntegerType
+      ? B extends IntegerType
+        ? PromoteExact<A, B>
+        : B
+      : B extends IntegerType
+        ? A
+        : PromoteInexact<A | B>;
+
+/** Of an operation on tensors of both dtypes. */
+export type Promote<A extends DType, B extends DType> = DType extends A
+  ? DType
+  : DType extends B
+    ? DType
+    : PromotePair<A, B>;
+
+type WithNumber<D extends DType, X extends number> = D extends FloatType | ComplexType
+  ? D
+  : D extends 'bool'
+    ? 'float32'
+    : number extends X
+      ? D | 'float32'
+      : `${X}` extends `${bigint}`
+        ? D
+        : 'float32';
+
+/** Of an operation on a tensor of `D` and the operand `X`. */
+export type Combined<D extends DType, X> = X extends { readonly dtype: infer E extends DType }
+  ? Promote<D, E>
+  : X extends number
+    ? WithNumber<D, X>
+    : X extends Complex
+      ? Promote<D, 'complex64'>
+      : X extends bigint
+        ? D extends 'bool'
+          ? 'int64'
+          : D
+        : D;

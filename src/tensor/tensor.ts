@@ -1,0 +1,177 @@
+import { type Integers, readIntegers } from '../runtime/arguments.js';
+import {
+  dtypeAt,
+  exposedView,
+  getElement,
+  mapElements,
+  type Nested,
+  setElement,
+  shapeOf,
+  stridesOf,
+} from '../runtime/contents.js';
+import type { ArrayOf, DType, ElementOf, Scalar } from '../runtime/dtypes.js';
+import { elementAt, readScalar } from '../runtime/elements.js';
+import { describe, enter, fail, failArgument } from '../runtime/errors.js';
+import { type OMTensor, usableTensorOf } from '../runtime/handles.js';
+import { INTERNAL, type Kind, peek, Reference } from '../runtime/lifetime.js';
+import { bytesAt } from '../runtime/memory.js';
+import { wasm } from '../runtime/wasm.js';
+import type { Families } from './families.js';
+import { gridOf } from './grid.js';
+
+const TENSOR: Kind = {
+  release: (pointer) => wasm.releaseWrapper(pointer),
+  reclaim(pointer) {
+    // A raw view may outlive the wrapper, and nothing tells us when it is gone.
+    if (!wasm.isExposed(pointer)) wasm.releaseWrapper(pointer);
+  },
+};
+
+/** Takes over the wrapper's reference that an export returned. */
+export function wrap<D extends DType>(pointer: number): Tensor<D> {
+  return new Tensor<D>(INTERNAL, TENSOR, pointer);
+}
+
+export function isTensor(value: unknown): value is Tensor {
+  return peek(value, TENSOR) !== undefined;
+}
+
+/** The address of a live `Tensor`'s object. */
+export function pointerOf(tensor: unknown, name = 'the tensor'): number {
+  return peek(tensor, TENSOR) || failNotLive(tensor, name);
+}
+
+function failNotLive(tensor: unknown, name: string): never {
+  if (!isTensor(tensor)) failArgument(name, 'a Tensor', tensor);
+  fail('USE_AFTER_FREE', `${name} was disposed, directly or by its scope; keep it until its last use`);
+}
+
+/** `enter`, for a method that has no arguments to read. */
+function entering(name: string, tensor: unknown): number {
+  enter(name);
+  return pointerOf(tensor);
+}
+
+/** A copy of the elements in C order, outside the linear memory. */
+function copyOut(pointer: number): ArrayBuffer {
+  const { code, size } = dtypeAt(pointer);
+  wasm.checkHasRawBytes(code);
+  const bytes = bytesAt(wasm.readAs(pointer, code), wasm.countOf(pointer) * size).slice();
+  wasm.finish();
+  return bytes.buffer;
+}
+
+export interface Tensor<D extends DType = DType> extends Families<D> {}
+
+/**
+ * An n-dimensional array of `D`. Every `Tensor` that a call returns is the caller's to dispose, with `dispose`,
+ * `using` or `scope`; one that is simply dropped is reclaimed by the garbage collector.
+ */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: families.ts installs the methods that the interface declares
+export class Tensor<D extends DType = DType> extends Reference {
+  /** A new `Tensor` with a reference of its own. The handle stays the caller's to destroy. */
+  static fromHandle(handle: OMTensor): Tensor {
+    enter('Tensor.fromHandle');
+    return wrap(wasm.retainForWrapper(usableTensorOf(handle)));
+  }
+
+  /** The same object for the C API, borrowed: good while the object lives, and not to be destroyed. */
+  get handle(): OMTensor {
+    return wasm.handleOf(entering('handle', this)) as OMTensor;
+  }
+
+  get dtype(): D {
+    return dtypeAt(entering('dtype', this)).name as D;
+  }
+
+  /** A copy of the dimensions. */
+  get shape(): number[] {
+    return shapeOf(entering('shape', this));
+  }
+
+  /** In elements. */
+  get strides(): number[] {
+    return stridesOf(entering('strides', this));
+  }
+
+  get rank(): number {
+    return wasm.rankOf(entering('rank', this));
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return wasm.countOf(entering('size', this));
+  }
+
+  /** The bytes that the elements would take if dense. */
+  get nbytes(): number {
+    const pointer = entering('nbytes', this);
+    return wasm.countOf(pointer) * dtypeAt(pointer).size;
+  }
+
+  /** Whether the elements lie in C order with no gaps. */
+  get isContiguous(): boolean {
+    return wasm.isDense(entering('isContiguous', this)) !== 0;
+  }
+
+  /** The element at one index for each axis. Negative indexes count from the end. */
+  get(...index: (number | bigint)[]): ElementOf<D> {
+    enter('get');
+    const position = readIntegers(index, 'index');
+    return getElement(pointerOf(this), position);
+  }
+
+  /** Writes one element, refusing a value that the dtype cannot hold. */
+  set(index: Integers, value: Scalar): void {
+    enter('set');
+    const position = readIntegers(index, 'index');
+    const scalar = readScalar(value, 'value');
+    setElement(pointerOf(this), position, scalar);
+  }
+
+  /** The value of a tensor that has exactly one element. */
+  item(): ElementOf<D> {
+    const pointer = entering('item', this);
+    const shape = shapeOf(pointer);
+    if (wasm.countOf(pointer) !== 1)
+      fail('SHAPE_MISMATCH', `shape ${describe(shape)} does not have exactly one element; use get or toArray`);
+    return getElement(pointer, shape.fill(0));
+  }
+
+  /** The elements as nested JS arrays; at rank 0, the value itself. */
+  toArray(): Nested<ElementOf<D>> {
+    return mapElements(entering('toArray', this), elementAt);
+  }
+
+  /** A copy of the raw elements in C order, safe to keep. Narrow floats come as their bits. */
+  toTypedArray(): ArrayOf<D> {
+    const pointer = entering('toTypedArray', this);
+    const { array } = dtypeAt(pointer);
+    const buffer = copyOut(pointer);
+    return new array(buffer, 0, buffer.byteLength / array.BYTES_PER_ELEMENT);
+  }
+
+  /** A copy of the little-endian bytes in C order, safe to keep. */
+  toBytes(): Uint8Array {
+    return new Uint8Array(copyOut(entering('toBytes', this)));
+  }
+
+  /**
+   * A zero-copy view of a dense tensor, valid until the data is freed. From now on the garbage collector leaves this
+   * tensor alone, so it must be disposed.
+   */
+  borrow(): ArrayOf<D> {
+    return exposedView(entering('borrow', this));
+  }
+
+  /** The dtype, the shape and an abridged grid of values. */
+  override toString(): string {
+    const pointer = peek(this, TENSOR);
+    return pointer ? gridOf(pointer) : 'Tensor (disposed)';
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}

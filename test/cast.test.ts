@@ -1,0 +1,89 @@
+import { fromBytes, tensor } from 'omtensor';
+import { expect } from 'vitest';
+import { expectError, scoped } from './support/helpers.js';
+import { forAllDraws, valuesOf } from './support/layouts.js';
+import { castValue, decodeNarrow, exact, NARROW_FORMATS, NUMERIC, REALS } from './support/numbers.js';
+
+function firstDifference(actual, expected) {
+  const at = expected.findIndex((value, index) => !Object.is(value, actual[index]));
+  return at < 0 ? undefined : { at, actual: actual[at], expected: expected[at] };
+}
+
+function everyPattern(dtype) {
+  const patterns = dtype.endsWith('16') ? new Uint16Array(65536) : new Uint8Array(256);
+  const all = patterns.map((_, code) => code);
+  const values = Array.from(all, (code) =>
+    dtype in NARROW_FORMATS ? decodeNarrow(code, dtype) : exact(castValue(BigInt(code), dtype), dtype),
+  );
+  return [fromBytes(all, [all.length], dtype), values];
+}
+
+for (const from of ['uint8', 'int8', 'uint16', 'int16', ...Object.keys(NARROW_FORMATS)]) {
+  scoped(`every ${from} pattern casts to every real dtype`, () => {
+    const [source, values] = everyPattern(from);
+    for (const to of REALS.filter((dtype) => dtype !== from)) {
+      const expected = values.map((value) => castValue(value, to));
+      expect(firstDifference(source.cast(to).toArray(), expected), to).toBeUndefined();
+    }
+  });
+}
+
+for (const dtype of Object.keys(NARROW_FORMATS)) {
+  scoped(`values at and beside every tie round once to ${dtype}`, () => {
+    const { largest } = NARROW_FORMATS[dtype];
+    const values = [];
+    for (let code = 0; code <= largest; code++) {
+      const low = decodeNarrow(code, dtype);
+      const tie =
+        low + (code < largest ? decodeNarrow(code + 1, dtype) - low : low - decodeNarrow(code - 1, dtype)) / 2;
+      values.push(tie, -tie * (1 + 2 ** -52), tie * (1 - 2 ** -52));
+    }
+    for (const saturate of dtype.startsWith('float8') ? [true, false] : [true]) {
+      const actual = tensor(values, undefined, 'float64').cast(dtype, { saturate }).toArray();
+      expect(
+        firstDifference(
+          actual,
+          values.map((value) => castValue(value, dtype, saturate)),
+        ),
+      ).toBeUndefined();
+    }
+  });
+}
+
+scoped('float64 to float16 does not round twice', () => {
+  const values = [2 ** -25, 2 ** -25 + 2 ** -60, 1 + 2 ** -11 + 2 ** -40, 65519.99, 65520];
+  expect([...tensor(values, [5], 'float64').cast('float16').toTypedArray()]).toEqual([0, 1, 0x3c01, 0x7bff, 0x7c00]);
+});
+
+scoped('64-bit integers round once to floats', () => {
+  const justAboveTie = 2n ** 60n + 2n ** 52n + 1n;
+  expect(tensor([justAboveTie, -justAboveTie]).cast('bfloat16').toArray()).toEqual([
+    2 ** 60 + 2 ** 53,
+    -(2 ** 60 + 2 ** 53),
+  ]);
+  expect(
+    tensor([2n ** 60n + 2n ** 36n + 1n])
+      .cast('float32')
+      .item(),
+  ).toBe(2 ** 60 + 2 ** 37);
+});
+
+scoped('casts between all numeric dtypes match the model on any strides', () => {
+  forAllDraws((draw) => {
+    const [from, to] = [draw.pick(NUMERIC), draw.pick(NUMERIC)];
+    const source = draw.tensor(draw.shape({ maxCount: 300 }), from);
+    const saturate = draw.chance(0.5);
+    const out = draw.chance(0.4) ? draw.layout(source.shape, to) : undefined;
+    const expected = valuesOf(source).map((value) =>
+      from === to ? value : castValue(exact(value, from), to, saturate),
+    );
+    expect(valuesOf(source.cast(to, { saturate, out })), `${from} to ${to}`).toEqual(expected);
+  }, 12);
+});
+
+scoped('strings cast to strings alone', () => {
+  expect(tensor(['a']).cast('string').toArray()).toEqual(['a']);
+  expectError(() => tensor(['1']).cast('float32'), 'UNSUPPORTED_DTYPE');
+  expectError(() => tensor([1]).cast('string'), 'UNSUPPORTED_DTYPE');
+  expectError(() => tensor([1]).cast('float'), 'UNSUPPORTED_DTYPE', /cast: "float" is not a dtype; use float32/);
+});

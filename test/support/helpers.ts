@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { OMError, scope } from 'omtensor';
+import { expect, test } from 'vitest';
+
+/** A test whose tensors are disposed when it ends. */
+export function scoped(name, body) {
+  test(name, () => scope(() => void body()));
+}
+
+/** Asserts that `call` throws an OMError of `code`, whose message matches `message` if given. */
+export function expectError(call, code, message?) {
+  let error;
+  try {
+    call();
+  } catch (thrown) {
+    error = thrown;
+  }
+  expect(error).toBeInstanceOf(OMError);
+  expect(error.code, error.message).toBe(code);
+  if (message) expect(error.message).toMatch(message);
+}
+
+/** The path of a corpus entry, or undefined, with a line saying so, where the corpus is absent. */
+export function corpusPath(name) {
+  const path = fileURLToPath(new URL(`../../../shared/corpus/${name}`, import.meta.url));
+  if (existsSync(path)) return path;
+  console.warn(`Skipping the tests of ${name}: the corpus is not at ../shared/corpus.`);
+}
+
+/** A small seeded generator of numbers in [0, 1). */
+export function seededRandom(seed) {
+  let state = seed >>> 0;
+  return () => {
+    state = (state + 0x9e3779b9) >>> 0;
+    const mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
+    const again = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+    return ((again ^ (again >>> 15)) >>> 0) / 2 ** 32;
+  };
+}
