@@ -1,0 +1,91 @@
+import { badFile } from '../errors.js';
+import { type Steps, wait } from '../steps.js';
+
+/** Reads smaller than this share one read of the file. */
+const READ_AHEAD_BYTES = 2 ** 17;
+
+/** Bytes that come in order. */
+export interface ByteStream {
+  /** Fills `target` with the next bytes. */
+  read(target: Uint8Array): Steps;
+}
+
+/** A file's bytes, in any order. One window of them is in memory: for `ofBytes`, all of them. */
+export class ByteSource {
+  #window: Uint8Array;
+  #windowStart = 0;
+  readonly #fetch: (target: Uint8Array, position: number) => Promise<number>;
+
+  private constructor(
+    readonly size: number,
+    window: Uint8Array,
+    fetch: (target: Uint8Array, position: number) => Promise<number>,
+  ) {
+    this.#window = window;
+    this.#fetch = fetch;
+  }
+
+  static ofBytes(bytes: Uint8Array): ByteSource {
+    return new ByteSource(bytes.length, bytes, async () => 0);
+  }
+
+  /** `file.read` fills its target as far as the file goes, and gives the count. */
+  static ofFile(file: { size: number; read(target: Uint8Array, position: number): Promise<number> }): ByteSource {
+    return new ByteSource(file.size, new Uint8Array(0), (target, position) => file.read(target, position));
+  }
+
+  /** Fills `target` from `position`. A large read goes from the file straight into it. */
+  *readInto(target: Uint8Array, position: number): Steps {
+    this.#checkRange(position, target.length);
+    if (target.length === 0) return;
+    if (position < this.#windowStart || position + target.length > this.#windowStart + this.#window.length) {
+      if (target.length >= READ_AHEAD_BYTES) return yield* this.#fetchAll(target, position);
+      const window = new Uint8Array(Math.min(READ_AHEAD_BYTES, this.size - position));
+      yield* this.#fetchAll(window, position);
+      this.#window = window;
+      this.#windowStart = position;
+    }
+    const start = position - this.#windowStart;
+    target.set(this.#window.subarray(start, start + target.length));
+  }
+
+  /** A copy of `length` bytes. The range is checked before anything is allocated. */
+  *read(position: number, length: number): Steps<Uint8Array> {
+    this.#checkRange(position, length);
+    const bytes = new Uint8Array(length);
+    yield* this.readInto(bytes, position);
+    return bytes;
+  }
+
+  streamFrom(start: number): ByteStream {
+    let position = start;
+    return {
+      read: (target) => {
+        position += target.length;
+        return this.readInto(target, position - target.length);
+      },
+    };
+  }
+
+  #checkRange(position: number, length: number): void {
+    if (position + length > this.size) {
+      throw badFile(`the file is truncated: it has ${this.size} bytes, and needs at least ${position + length}`);
+    }
+  }
+
+  *#fetchAll(target: Uint8Array, position: number): Steps {
+    const count = yield* wait(this.#fetch(target, position));
+    if (count < target.length) throw badFile('the file became shorter while it was being read');
+  }
+}
+
+/** The next `length` bytes of `stream`, in an array of their own. */
+export function* take(stream: ByteStream, length: number): Steps<Uint8Array> {
+  const bytes = new Uint8Array(length);
+  yield* stream.read(bytes);
+  return bytes;
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}

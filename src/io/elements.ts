@@ -1,0 +1,98 @@
+// Elements between their form in a file and their form in linear memory.
+import type { DType } from '../runtime/dtypes.js';
+import { type Tensor, tensor } from '../tensor/index.js';
+import { bytesOf } from '../tensor/transfer.js';
+import type { ByteSink } from './bytes/sink.js';
+import { type ByteStream, viewOf } from './bytes/source.js';
+import type { TensorFeed } from './feed.js';
+import type { Steps } from './steps.js';
+import { countOf, elementBytes, type Fill, nbytesOf, type TensorType } from './stored.js';
+
+/** Strings pass through the JS heap in batches, which end at either bound. */
+const STRING_BATCH = { count: 2 ** 12, characters: 2 ** 22 };
+
+const isFourBit = (dtype: DType) => dtype === 'int4' || dtype === 'uint4';
+
+/** Bytes in a file, where 4-bit elements are packed. */
+export function packedBytesOf(type: TensorType): number {
+  return isFourBit(type.dtype) ? Math.ceil(countOf(type.shape) / 2) : nbytesOf(type);
+}
+
+/** Reads fixed-width elements straight into linear memory, and corrects them there if need be. */
+export function rawFill(stream: ByteStream, bigEndian = false): Fill {
+  return function* (piece) {
+    const { dtype } = piece;
+    if (piece.size === 0) return;
+    const bytes = bytesOf(piece);
+    yield* stream.read(bytes.subarray(0, packedBytesOf(piece)));
+    if (isFourBit(dtype)) unpackNibbles(bytes, dtype === 'int4');
+    else if (dtype === 'bool') normalizeBooleans(bytes);
+    else if (bigEndian) swapBytes(viewOf(bytes), elementBytes(dtype) / (dtype.startsWith('complex') ? 2 : 1));
+  };
+}
+
+/** In place, from the end: the packed bytes occupy the first half. */
+function unpackNibbles(bytes: Uint8Array, signed: boolean): void {
+  const signBit = signed ? 8 : 0;
+  for (let index = bytes.length - 1; index >= 0; index--) {
+    const nibble = (bytes[index >>> 1] >> (4 * (index & 1))) & 15;
+    bytes[index] = (nibble ^ signBit) - signBit;
+  }
+}
+
+/** Every format reads any non-zero byte as true, and our kernels count on 1. */
+function normalizeBooleans(bytes: Uint8Array): void {
+  for (let index = 0; index < bytes.length; index++) if (bytes[index] > 1) bytes[index] = 1;
+}
+
+function swapBytes(view: DataView, width: number): void {
+  const end = view.byteLength;
+  if (width === 2) for (let at = 0; at < end; at += 2) view.setUint16(at, view.getUint16(at), true);
+  if (width === 4) for (let at = 0; at < end; at += 4) view.setInt32(at, view.getInt32(at), true);
+  if (width === 8) for (let at = 0; at < end; at += 8) view.setBigInt64(at, view.getBigInt64(at), true);
+}
+
+export function* fillWithStrings(piece: Tensor, next: () => Steps<string>): Steps {
+  using flat = piece.flatten();
+  for (let start = 0; start < flat.size; ) {
+    const count = Math.min(STRING_BATCH.count, flat.size - start);
+    const strings: string[] = [];
+    for (let characters = 0; strings.length < count && characters < STRING_BATCH.characters; ) {
+      const text = yield* next();
+      strings.push(text);
+      characters += text.length;
+    }
+    using batch = tensor(strings, [strings.length], 'string');
+    using place = flat.slice([start, start + strings.length]);
+    place.copyFrom(batch);
+    start += strings.length;
+  }
+}
+
+/** The elements of a dense string tensor, one at a time. */
+export function* stringsOf(piece: Tensor): Generator<string> {
+  using flat = piece.flatten();
+  for (let index = 0; index < flat.size; index++) yield flat.get(index) as string;
+}
+
+/** Writes fixed-width elements, little-endian and in C order. */
+export function writeElements(sink: ByteSink, feed: TensorFeed): Steps {
+  return isFourBit(feed.dtype) ? writeNibbles(sink, feed) : feed.forEachPiece((piece) => sink.write(bytesOf(piece)));
+}
+
+function* writeNibbles(sink: ByteSink, feed: TensorFeed): Steps {
+  // A piece of odd size leaves a low nibble waiting for its partner.
+  let waiting = -1;
+  yield* feed.forEachPiece((piece) => {
+    const elements = bytesOf(piece);
+    const packed = new Uint8Array(Math.ceil(elements.length / 2));
+    let length = 0;
+    for (let index = 0; index < elements.length; index++) {
+      const nibble = elements[index] & 15;
+      if (waiting >= 0) packed[length++] = waiting | (nibble << 4);
+      waiting = waiting >= 0 ? -1 : nibble;
+    }
+    return sink.write(packed.subarray(0, length));
+  });
+  if (waiting >= 0) yield* sink.write(Uint8Array.of(waiting));
+}

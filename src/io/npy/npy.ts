@@ -1,0 +1,59 @@
+import type { ByteSink } from '../bytes/sink.js';
+import type { ByteStream } from '../bytes/source.js';
+import type { Codec } from '../codec.js';
+import { rawFill, writeElements } from '../elements.js';
+import { badFile } from '../errors.js';
+import type { TensorFeed } from '../feed.js';
+import { ready, type Steps } from '../steps.js';
+import { countOf, MAX_TENSORS, nbytesOf, type StoredTensor } from '../stored.js';
+import { encodeNpyHeader, NPY_TYPES, type NpyHeader, readNpyHeader } from './header.js';
+import { measureStrings, paddedStringFill, writePaddedStrings } from './strings.js';
+
+/** Describes the .npy file of `size` bytes that `openStream` gives from its start, as often as it is called. */
+export function* describeNpy(size: number, openStream: () => Steps<ByteStream>): Steps<StoredTensor> {
+  const header = yield* readNpyHeader(yield* openStream());
+  checkSize(header, size - header.headerBytes);
+  return {
+    dtype: header.dtype,
+    shape: header.shape,
+    fortranOrder: header.fortranOrder && header.shape.length > 1,
+    *open() {
+      const stream = yield* openStream();
+      yield* stream.read(new Uint8Array(header.headerBytes));
+      return header.encoding ? paddedStringFill(stream, header) : rawFill(stream, header.bigEndian);
+    },
+  };
+}
+
+function checkSize({ shape, itemBytes }: NpyHeader, present: number): void {
+  const count = countOf(shape);
+  const needed = count * itemBytes;
+  const sizes = `shape [${shape.join(', ')}] needs ${needed} bytes of data, and there are ${present}`;
+  if (present < needed) throw badFile(`the file is truncated: ${sizes}`);
+  if (present > needed) throw badFile(`${sizes}: the header is wrong, or more arrays follow the first`);
+  // Strings of width 0 take no bytes, so the file's size does not bound their number.
+  if (itemBytes === 0 && count > MAX_TENSORS) throw badFile(`${count} strings of width 0; the limit is ${MAX_TENSORS}`);
+}
+
+export function* writeNpy(sink: ByteSink, feed: TensorFeed): Steps {
+  const code = NPY_TYPES.get(feed.dtype) as string;
+  const width = feed.dtype === 'string' ? yield* measureStrings(feed) : 0;
+  const descr = width ? `<${code}${width}` : /^.1$/.test(code) ? `|${code}` : `<${code}`;
+  const header = encodeNpyHeader(descr, feed.shape);
+  sink.reserve?.(header.length + (width ? 4 * width * countOf(feed.shape) : nbytesOf(feed)));
+  yield* sink.write(header);
+  yield* width ? writePaddedStrings(sink, feed, width) : writeElements(sink, feed);
+}
+
+export const npy: Codec = {
+  holdsMany: false,
+  holdsMetadata: false,
+  holdsDtype: (dtype) => NPY_TYPES.has(dtype),
+
+  read(source) {
+    const describe = () => describeNpy(source.size, () => ready(source.streamFrom(0)));
+    return ready({ metadata: {}, members: [{ name: undefined, describe }] });
+  },
+
+  write: (sink, [feed]) => writeNpy(sink, feed),
+};

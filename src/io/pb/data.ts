@@ -1,0 +1,149 @@
+// The elements of a TensorProto. A repeated field may come in any number of runs, between other fields.
+import type { BinaryReader } from '@bufbuild/protobuf/wire';
+import type { DType } from '../../runtime/dtypes.js';
+import { type ByteSource, type ByteStream, viewOf } from '../bytes/source.js';
+import { fillWithStrings, packedBytesOf, rawFill } from '../elements.js';
+import { badFile } from '../errors.js';
+import type { Steps } from '../steps.js';
+import { countOf, elementBytes, type Fill, type TensorType } from '../stored.js';
+import { type DataField, readText } from './message.js';
+import { DATA_FIELDS, FIELD, typedFieldOf } from './schema.js';
+import { type Field, WireCursor } from './wire.js';
+
+const VARINT_FIELDS: readonly number[] = [FIELD.int32_data, FIELD.int64_data, FIELD.uint64_data];
+const COUNTED_BYTES = 2 ** 20;
+
+/** Checks that the message has exactly the elements of `type`, and gives a way to start reading them. */
+export function* locateElements(
+  source: ByteSource,
+  type: TensorType,
+  fields: ReadonlyMap<number, DataField>,
+): Steps<() => Fill> {
+  const { dtype, shape } = type;
+  const names = [...fields.keys()].map((number) => DATA_FIELDS.get(number)).join(' and ');
+  if (fields.size > 1) throw badFile(`it has both ${names}`);
+  const [data] = fields.values();
+  if (!data) {
+    if (countOf(shape) > 0) throw badFile(`it has shape [${shape.join(', ')}] but no data; it may be truncated`);
+    return () => rawFill(source.streamFrom(0));
+  }
+  const { number } = data.first;
+  if (number !== typedFieldOf(dtype) && (number !== FIELD.raw_data || dtype === 'string')) {
+    throw badFile(`${names} cannot hold ${dtype}`);
+  }
+  const expect = (needed: number, present: number, unit: string) => {
+    if (needed === present) return;
+    throw badFile(`${dtype} [${shape.join(', ')}] needs ${needed} ${unit}, and ${names} has ${present}`);
+  };
+  const runs = () => new Runs(source, data.first);
+
+  if (dtype === 'string') {
+    expect(countOf(shape), data.occurrences, 'strings');
+    return () => stringFill(source, runs());
+  }
+  if (VARINT_FIELDS.includes(number)) {
+    expect(packedBytesOf(type) / elementBytes(dtype), yield* countVarints(source, runs(), data), 'values');
+    return () => rawFill(varintStream(runs(), dtype));
+  }
+  // float_data and double_data are little-endian bytes too, and reading them as such keeps NaN payloads.
+  expect(packedBytesOf(type), data.bytes, 'bytes');
+  return () => rawFill(byteStream(source, runs()));
+}
+
+/** The successive occurrences of one field. */
+class Runs {
+  readonly cursor: WireCursor;
+  #current: Field | undefined;
+
+  constructor(
+    source: ByteSource,
+    private readonly first: Field,
+  ) {
+    this.cursor = new WireCursor(source, source.size);
+  }
+
+  *next(): Steps<Field> {
+    let field: Field | undefined = this.#current ? yield* this.cursor.fieldAt(this.#current.end) : this.first;
+    while (field && field.number !== this.first.number) field = yield* this.cursor.fieldAt(field.end);
+    if (!field) throw badFile('the file changed while it was being read');
+    this.#current = field;
+    return field;
+  }
+}
+
+/** Each varint ends in its only byte below 0x80. */
+function* countVarints(source: ByteSource, runs: Runs, data: DataField): Steps<number> {
+  const scratch = new Uint8Array(Math.min(data.bytes, COUNTED_BYTES));
+  const stream = byteStream(source, runs);
+  let count = 0;
+  let last = 0;
+  for (let left = data.bytes; left > 0; left -= scratch.length) {
+    const bytes = scratch.subarray(0, left);
+    yield* stream.read(bytes);
+    for (let index = 0; index < bytes.length; index++) count += 1 - (bytes[index] >> 7);
+    last = bytes[bytes.length - 1];
+  }
+  if (last >= 0x80) throw badFile('its last value is truncated');
+  return count;
+}
+
+function stringFill(source: ByteSource, runs: Runs): Fill {
+  function* next(): Steps<string> {
+    return yield* readText(source, yield* runs.next(), 'a string');
+  }
+  return (piece) => fillWithStrings(piece, next);
+}
+
+function byteStream(source: ByteSource, runs: Runs): ByteStream {
+  let [start, end] = [0, 0];
+  return {
+    *read(target) {
+      for (let filled = 0; filled < target.length; ) {
+        if (start === end) ({ start, end } = yield* runs.next());
+        const part = target.subarray(filled, filled + end - start);
+        yield* source.readInto(part, start);
+        start += part.length;
+        filled += part.length;
+      }
+    },
+  };
+}
+
+/** The varints as the bytes that `raw_data` would have had. */
+function varintStream(runs: Runs, dtype: DType): ByteStream {
+  const { cursor } = runs;
+  const size = elementBytes(dtype);
+  let run: Field | undefined;
+  return {
+    *read(target) {
+      const view = viewOf(target);
+      for (let at = 0; at < target.length; at += size) {
+        while (!run || cursor.position === run.end) {
+          run = yield* runs.next();
+          yield* cursor.seek(run.start);
+        }
+        if (!cursor.isReady) yield* cursor.seek(cursor.position);
+        if (size === 8) view.setBigInt64(at, BigInt(cursor.decode(readInt64)), true);
+        else if (dtype === 'int32') view.setInt32(at, cursor.decode(readInt32), true);
+        else if (size === 4) view.setUint32(at, checkRange(Number(cursor.decode(readInt64)), dtype), true);
+        else if (size === 2) view.setUint16(at, checkRange(cursor.decode(readInt32), dtype), true);
+        else view.setUint8(at, checkRange(cursor.decode(readInt32), dtype));
+        cursor.checkWithin(run);
+      }
+    },
+  };
+}
+
+const readInt32 = (reader: BinaryReader) => reader.int32();
+const readInt64 = (reader: BinaryReader) => reader.int64();
+
+/** Refuses a value that storing would change. Bit patterns (narrow floats, 4-bit pairs) may be written with a sign. */
+function checkRange(value: number, dtype: DType): number {
+  const values = elementBytes(dtype) === 4 ? 2 ** 32 : 1 << (8 * elementBytes(dtype));
+  const unsigned = dtype === 'uint8' || dtype === 'uint16' || dtype === 'uint32';
+  const signed = dtype === 'int8' || dtype === 'int16';
+  if (value < (unsigned ? 0 : -values / 2) || value >= (signed ? values / 2 : values)) {
+    throw badFile(`it has the value ${value}, which ${dtype} cannot hold`);
+  }
+  return value;
+}

@@ -1,0 +1,89 @@
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { DTYPE_BY_CODE, type DType } from '../../runtime/dtypes.js';
+import type { ByteSink } from '../bytes/sink.js';
+import type { ByteSource } from '../bytes/source.js';
+import type { Codec } from '../codec.js';
+import { packedBytesOf, stringsOf, writeElements } from '../elements.js';
+import { badFile, invalidArgument, unsupportedDtype } from '../errors.js';
+import type { TensorFeed } from '../feed.js';
+import { ready, type Steps } from '../steps.js';
+import { checkShape, dtypeInfo, type Metadata, type StoredTensor } from '../stored.js';
+import { encodeUtf8 } from '../text.js';
+import { locateElements } from './data.js';
+import { scanMessage, type TensorMessage } from './message.js';
+import { FIELD, LATER_TYPES, MAX_MESSAGE_BYTES, PROPERTY_FIELD } from './schema.js';
+
+export const pb: Codec = {
+  holdsMany: false,
+  holdsMetadata: true,
+  holdsDtype: () => true,
+
+  *read(source) {
+    const message = yield* scanMessage(source);
+    if (message.dataType === 0) throw badFile('it has no data_type, so it is not a TensorProto, or not a whole one');
+    const member = { name: message.name, describe: () => describe(source, message) };
+    return { metadata: Object.fromEntries(message.metadata), members: [member] };
+  },
+
+  // The elements go last, so that a truncated file never passes for a whole one.
+  *write(sink, [feed], { metadata }) {
+    const writer = describeTo(new BinaryWriter(), feed, metadata);
+    if (feed.dtype === 'string') return yield* writeStrings(sink, feed, writer.finish());
+    const dataBytes = packedBytesOf(feed);
+    const head = writer.tag(FIELD.raw_data, WireType.LengthDelimited).uint64(dataBytes).finish();
+    checkMessageSize(head.length + dataBytes);
+    sink.reserve?.(head.length + dataBytes);
+    yield* sink.write(head);
+    yield* writeElements(sink, feed);
+  },
+};
+
+function* describe(source: ByteSource, message: TensorMessage): Steps<StoredTensor> {
+  const type = { dtype: dtypeOf(message.dataType), shape: checkShape(message.dims) };
+  const start = yield* locateElements(source, type, message.data);
+  return { ...type, open: () => ready(start()) };
+}
+
+function dtypeOf(dataType: number): DType {
+  const known = DTYPE_BY_CODE[dataType];
+  if (known) return known.name;
+  const name = LATER_TYPES.get(dataType) ?? 'unknown';
+  throw unsupportedDtype(`ONNX data type ${dataType} (${name}) cannot be a tensor; types 1 to 22 can`);
+}
+
+function describeTo(writer: BinaryWriter, { name, dtype, shape }: TensorFeed, metadata: Metadata): BinaryWriter {
+  const text = (field: number, value: string) => writer.tag(field, WireType.LengthDelimited).string(value);
+  for (const length of shape) writer.tag(FIELD.dims, WireType.Varint).int64(length);
+  writer.tag(FIELD.data_type, WireType.Varint).int32(dtypeInfo(dtype).code);
+  if (name !== undefined) text(FIELD.name, name);
+  for (const [key, value] of Object.entries(metadata)) {
+    writer.tag(FIELD.metadata_props, WireType.LengthDelimited).fork();
+    text(PROPERTY_FIELD.key, key);
+    text(PROPERTY_FIELD.value, value);
+    writer.join();
+  }
+  return writer;
+}
+
+function* writeStrings(sink: ByteSink, feed: TensorFeed, head: Uint8Array): Steps {
+  const writer = new BinaryWriter();
+  let written = head.length;
+  yield* sink.write(head);
+  yield* feed.forEachPiece(function* (piece) {
+    for (const text of stringsOf(piece)) {
+      const field = writer
+        .tag(FIELD.string_data, WireType.LengthDelimited)
+        .bytes(encodeUtf8(text, 'the string'))
+        .finish();
+      written += field.length;
+      checkMessageSize(written);
+      yield* sink.write(field);
+    }
+  });
+}
+
+function checkMessageSize(bytes: number): void {
+  if (bytes > MAX_MESSAGE_BYTES) {
+    throw invalidArgument(`the tensor needs ${bytes} bytes, and protobuf's limit is 2 GiB; use .npy or .safetensors`);
+  }
+}

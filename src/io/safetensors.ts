@@ -1,0 +1,167 @@
+import type { DType } from '../runtime/dtypes.js';
+import { type ByteSource, viewOf } from './bytes/source.js';
+import type { Codec } from './codec.js';
+import { rawFill, writeElements } from './elements.js';
+import { badFile, invalidArgument, quote, unsupportedDtype } from './errors.js';
+import type { TensorFeed } from './feed.js';
+import { type JsonValue, readJsonObject, readMetadata } from './json.js';
+import { ready, type Steps } from './steps.js';
+import {
+  checkShape,
+  checkTensorCount,
+  elementBytes,
+  type Member,
+  type Metadata,
+  nameOf,
+  nbytesOf,
+  type StoredTensor,
+} from './stored.js';
+import { decodeUtf8, encodeUtf8 } from './text.js';
+
+const LENGTH_BYTES = 8;
+/** The reference implementation's limit. */
+const MAX_HEADER_BYTES = 100_000_000;
+const METADATA_KEY = '__metadata__';
+
+const TYPE_NAMES: ReadonlyMap<DType, string> = new Map([
+  ['bool', 'BOOL'],
+  ['int8', 'I8'],
+  ['int16', 'I16'],
+  ['int32', 'I32'],
+  ['int64', 'I64'],
+  ['uint8', 'U8'],
+  ['uint16', 'U16'],
+  ['uint32', 'U32'],
+  ['uint64', 'U64'],
+  ['float8e4m3fn', 'F8_E4M3'],
+  ['float8e4m3fnuz', 'F8_E4M3FNUZ'],
+  ['float8e5m2', 'F8_E5M2'],
+  ['float8e5m2fnuz', 'F8_E5M2FNUZ'],
+  ['float16', 'F16'],
+  ['bfloat16', 'BF16'],
+  ['float32', 'F32'],
+  ['float64', 'F64'],
+  ['complex64', 'C64'],
+]);
+const DTYPE_OF_NAME = new Map([...TYPE_NAMES].map(([dtype, name]) => [name, dtype]));
+
+/** One tensor's part of the header. Offsets count from the end of the header. */
+interface Entry {
+  name: string;
+  typeName: string;
+  shape: JsonValue | undefined;
+  begin: number;
+  end: number;
+}
+
+export const safetensors: Codec = {
+  holdsMany: true,
+  holdsMetadata: true,
+  holdsDtype: (dtype) => TYPE_NAMES.has(dtype),
+
+  *read(source) {
+    const length = viewOf(yield* source.read(0, LENGTH_BYTES)).getBigUint64(0, true);
+    if (length > MAX_HEADER_BYTES) throw badFile(`the header claims ${length} bytes; the limit is ${MAX_HEADER_BYTES}`);
+    const dataStart = LENGTH_BYTES + Number(length);
+    const entries: Entry[] = [];
+    let metadata: Metadata = {};
+    readJsonObject(decodeUtf8(yield* source.read(LENGTH_BYTES, Number(length)), 'the header'), (key, value) => {
+      if (key === METADATA_KEY) metadata = readMetadata(value);
+      else checkTensorCount(entries.push(parseEntry(key, value)));
+    });
+    checkCoverage(entries, source.size - dataStart);
+    const members = entries.map(
+      (entry): Member => ({
+        name: entry.name,
+        describe: () => describe(source, dataStart, entry),
+      }),
+    );
+    return { metadata, members };
+  },
+
+  *write(sink, feeds, { metadata }) {
+    // The header keeps the caller's order. The data goes widest elements first, which aligns every tensor.
+    const laidOut = feeds.toSorted((a, b) => elementBytes(b.dtype) - elementBytes(a.dtype));
+    const offsets = new Map<TensorFeed, number[]>();
+    let dataBytes = 0;
+    for (const feed of laidOut) {
+      offsets.set(feed, [dataBytes, dataBytes + nbytesOf(feed)]);
+      dataBytes += nbytesOf(feed);
+    }
+    const header = encodeHeader(feeds, offsets, metadata);
+    sink.reserve?.(header.length + dataBytes);
+    yield* sink.write(header);
+    for (const feed of laidOut) yield* writeElements(sink, feed);
+  },
+};
+
+function parseEntry(name: string, fields: JsonValue): Entry {
+  if (fields instanceof Map) {
+    const typeName = fields.get('dtype');
+    const offsets = fields.get('data_offsets');
+    if (typeof typeName === 'string' && Array.isArray(offsets) && offsets.length === 2) {
+      const [begin, end] = offsets;
+      if (isOffset(begin) && isOffset(end) && begin <= end) {
+        return { name, typeName, shape: fields.get('shape'), begin, end };
+      }
+    }
+  }
+  throw badFile(`tensor ${quote(name)} needs a dtype, a shape and two ascending data_offsets`);
+}
+
+const isOffset = (value: JsonValue): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
+
+/** The format requires the tensors to cover the data exactly, so that nothing can hide in a file. */
+function checkCoverage(entries: readonly Entry[], dataBytes: number): void {
+  let covered = 0;
+  for (const { name, begin, end } of entries.toSorted((a, b) => a.begin - b.begin || a.end - b.end)) {
+    if (begin < covered) throw badFile(`the data of tensor ${quote(name)} overlaps that of another`);
+    if (begin > covered) throw badFile(`${begin - covered} bytes before tensor ${quote(name)} belong to no tensor`);
+    covered = end;
+  }
+  if (covered > dataBytes) {
+    throw badFile(`the file is truncated: its tensors need ${covered} bytes of data, and there are ${dataBytes}`);
+  }
+  if (covered < dataBytes) throw badFile(`the last ${dataBytes - covered} bytes belong to no tensor`);
+}
+
+function* describe(source: ByteSource, dataStart: number, entry: Entry): Steps<StoredTensor> {
+  const dtype = DTYPE_OF_NAME.get(entry.typeName);
+  if (!dtype) {
+    throw unsupportedDtype(`dtype ${quote(entry.typeName)} is not one of ${[...DTYPE_OF_NAME.keys()].join(', ')}`);
+  }
+  const shape = checkShape(entry.shape);
+  const needed = nbytesOf({ dtype, shape });
+  if (needed !== entry.end - entry.begin) {
+    throw badFile(
+      `${dtype} [${shape.join(', ')}] needs ${needed} bytes, and its offsets span ${entry.end - entry.begin}`,
+    );
+  }
+  return { dtype, shape, open: () => ready(rawFill(source.streamFrom(dataStart + entry.begin))) };
+}
+
+function encodeHeader(
+  feeds: readonly TensorFeed[],
+  offsets: Map<TensorFeed, number[]>,
+  metadata: Metadata,
+): Uint8Array {
+  const member = (key: string, value: object) => `${JSON.stringify(key)}:${JSON.stringify(value)}`;
+  const members = feeds.map((feed) => {
+    if (feed.name === METADATA_KEY) throw invalidArgument(`safetensors reserves the name ${METADATA_KEY}; use .npz`);
+    return member(nameOf(feed), {
+      dtype: TYPE_NAMES.get(feed.dtype),
+      shape: feed.shape,
+      data_offsets: offsets.get(feed),
+    });
+  });
+  if (Object.keys(metadata).length > 0) members.unshift(member(METADATA_KEY, metadata));
+  const json = encodeUtf8(`{${members.join(',')}}`, 'the header');
+  const length = Math.ceil(json.length / LENGTH_BYTES) * LENGTH_BYTES;
+  if (length > MAX_HEADER_BYTES) {
+    throw invalidArgument(`names and metadata take ${length} bytes; the format's limit is ${MAX_HEADER_BYTES}`);
+  }
+  const header = new Uint8Array(LENGTH_BYTES + length).fill(' '.charCodeAt(0));
+  viewOf(header).setBigUint64(0, BigInt(length), true);
+  header.set(json, LENGTH_BYTES);
+  return header;
+}

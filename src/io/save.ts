@@ -1,0 +1,84 @@
+import { detach } from '../runtime/lifetime.js';
+import type { Tensor } from '../tensor/index.js';
+import { checkName, checkOptions, checkSettings, checkTensor, checkTensors } from './arguments.js';
+import { MemorySink } from './bytes/sink.js';
+import type { WriteSettings } from './codec.js';
+import { withContext } from './errors.js';
+import { feedOf } from './feed.js';
+import { checkFormat, type Format } from './formats.js';
+import { onPath, writeFile } from './paths.js';
+import { runSync } from './steps.js';
+import type { Metadata } from './stored.js';
+import { planWrite } from './write.js';
+
+/** Tensors by name: a `TensorDict`, a `Map` or a plain object. */
+export type NamedTensors = ReadonlyMap<string, Tensor> | Readonly<Record<string, Tensor>>;
+
+/** Options of {@link saveTensor}. */
+export interface SaveTensorOptions {
+  /** The tensor's name, in the formats that have names (`.npy` has none). Archives default to `'arr_0'`. */
+  name?: string;
+}
+
+/** Options of {@link saveTensors} and {@link encodeTensors}. */
+export interface SaveOptions {
+  /** Strings to keep with the tensors. Defaults to a `TensorDict`'s own. `.npy` holds none. */
+  metadata?: Readonly<Metadata>;
+  /** Deflate the entries of a `.npz`. */
+  compress?: boolean;
+}
+
+type Entries = readonly (readonly [string | undefined, Tensor])[];
+const PLAIN: WriteSettings = { metadata: {}, compress: false };
+
+/**
+ * Writes one tensor, atomically. The save holds a reference of its own, so the caller may dispose the tensor at once,
+ * but should not write to it until the promise settles. Node only.
+ */
+export function saveTensor(path: string | URL, tensor: Tensor, options?: SaveTensorOptions): Promise<void> {
+  return onPath('saveTensor', path, (file, format) => {
+    const { name } = checkOptions(options, ['name']);
+    const entry = [name === undefined ? name : checkName(name), checkTensor(tensor, 'the value')] as const;
+    return save(file, format, [entry], PLAIN);
+  });
+}
+
+/** Writes named tensors, atomically. They stay the caller's, on the same terms as in {@link saveTensor}. Node only. */
+export function saveTensors(path: string | URL, tensors: NamedTensors, options?: SaveOptions): Promise<void> {
+  return onPath('saveTensors', path, (file, format) =>
+    save(file, format, checkTensors(tensors), checkSettings(options, tensors)),
+  );
+}
+
+/** The bytes of a file that holds `tensor`, which is only borrowed. They are an independent copy. */
+export function encodeTensor(tensor: Tensor, format: Format): Uint8Array<ArrayBuffer> {
+  return withContext('encodeTensor', () =>
+    encode(checkFormat(format), [[undefined, checkTensor(tensor, 'the value')]], PLAIN),
+  );
+}
+
+/** The bytes of a file that holds `tensors`, which are only borrowed. They are an independent copy. */
+export function encodeTensors(tensors: NamedTensors, format: Format, options?: SaveOptions): Uint8Array<ArrayBuffer> {
+  return withContext('encodeTensors', () =>
+    encode(checkFormat(format), checkTensors(tensors), checkSettings(options, tensors)),
+  );
+}
+
+async function save(path: string, format: Format, entries: Entries, settings: WriteSettings): Promise<void> {
+  const held: Tensor[] = [];
+  try {
+    // Views of our own, taken before the first await and kept from the caller's scope, which may end before we do.
+    for (const [, tensor] of entries) held.push(detach(tensor.slice()));
+    const feeds = entries.map(([name], index) => feedOf(name, held[index]));
+    await writeFile(path, planWrite(format, feeds, settings));
+  } finally {
+    for (const view of held) view.dispose();
+  }
+}
+
+function encode(format: Format, entries: Entries, settings: WriteSettings): Uint8Array<ArrayBuffer> {
+  const sink = new MemorySink();
+  const feeds = entries.map(([name, tensor]) => feedOf(name, tensor));
+  runSync(planWrite(format, feeds, settings)(sink));
+  return sink.finish();
+}

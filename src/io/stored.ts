@@ -1,0 +1,76 @@
+// What a file says about its tensors, in terms common to all formats, and the limits that they share.
+import { MAX_RANK } from '../../assembly/abi/limits.js';
+import { DTYPE_BY_NAME, type DType, type DTypeInfo } from '../runtime/dtypes.js';
+import type { Tensor } from '../tensor/index.js';
+import { badFile } from './errors.js';
+import type { Steps } from './steps.js';
+
+/** Tensors in a file, and keys in its metadata. */
+export const MAX_TENSORS = 1_000_000;
+const MAX_ELEMENTS = 2 ** 32 - 1;
+/** NumPy's name for an array saved without one. */
+const DEFAULT_NAME = 'arr_0';
+
+/** A file's own annotations: strings by name. */
+export type Metadata = Record<string, string>;
+
+export interface TensorType {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+}
+
+/**
+ * Fills a dense tensor with the next elements of a stored one. Together the pieces take every element, and all but
+ * the last have an even size, as 4-bit elements come in pairs.
+ */
+export type Fill = (piece: Tensor) => Steps;
+
+/** A tensor in a file, whose shape has been checked against the bytes that are there. */
+export interface StoredTensor extends TensorType {
+  /** The elements come with the first axis changing fastest. */
+  readonly fortranOrder?: boolean;
+  /** Starts at the first element. */
+  open(): Steps<Fill>;
+}
+
+/** Described only on demand, so that one entry that cannot be a tensor does not bar the others. */
+export interface Member {
+  readonly name: string | undefined;
+  describe(): Steps<StoredTensor>;
+}
+
+export interface Listing {
+  readonly metadata: Metadata;
+  readonly members: readonly Member[];
+}
+
+export const nameOf = (tensor: { readonly name: string | undefined }): string => tensor.name ?? DEFAULT_NAME;
+export const dtypeInfo = (dtype: DType) => DTYPE_BY_NAME.get(dtype) as DTypeInfo;
+export const elementBytes = (dtype: DType): number => dtypeInfo(dtype).size;
+export function countOf(shape: readonly number[]): number {
+  return shape.includes(0) ? 0 : shape.reduce((count, length) => count * length, 1);
+}
+/** Bytes in memory, as `Tensor.nbytes` counts them. */
+export const nbytesOf = ({ dtype, shape }: TensorType): number => countOf(shape) * elementBytes(dtype);
+
+export function checkTensorCount(count: number): void {
+  if (count > MAX_TENSORS) throw badFile(`it has more than ${MAX_TENSORS} tensors, which is the limit`);
+}
+
+export function checkRank(rank: number): void {
+  if (rank > MAX_RANK) throw badFile(`the shape has more than ${MAX_RANK} axes, which is the limit`);
+}
+
+/** Turns what a file gives as a shape into one that a tensor can have. */
+export function checkShape(lengths: unknown): number[] {
+  if (!Array.isArray(lengths) || !lengths.every((length) => typeof length === 'bigint' || Number.isInteger(length))) {
+    throw badFile('the shape is not a list of whole numbers');
+  }
+  checkRank(lengths.length);
+  const shape = lengths.map(Number);
+  if (shape.some((length) => length < 0)) throw badFile(`shape [${lengths.join(', ')}] has a negative length`);
+  if (Math.max(...shape) > MAX_ELEMENTS || countOf(shape) > MAX_ELEMENTS) {
+    throw badFile(`shape [${lengths.join(', ')}] is too large: a tensor has fewer than 2^32 elements`);
+  }
+  return shape;
+}

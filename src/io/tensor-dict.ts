@@ -1,0 +1,76 @@
+import { enter, fail } from '../runtime/errors.js';
+import { detach, disposeMember, type INTERNAL, type Kind, peek, Reference } from '../runtime/lifetime.js';
+import type { Tensor } from '../tensor/index.js';
+import type { Metadata } from './stored.js';
+
+const DICT: Kind = { release() {}, reclaim() {} };
+
+/**
+ * A file's tensors by name, in order. The dict owns them: it lends the same `Tensor` each time, which no scope adopts,
+ * and disposing it disposes them all. If it is merely dropped, those that the program still holds stay alive.
+ */
+export class TensorDict extends Reference implements ReadonlyMap<string, Tensor> {
+  /** The file's annotations. A save of this dict writes them too. */
+  readonly metadata: Metadata;
+  readonly #tensors: ReadonlyMap<string, Tensor>;
+
+  /** @internal Takes over `tensors`, unless it throws. */
+  constructor(key: typeof INTERNAL, tensors: ReadonlyMap<string, Tensor>, metadata: Metadata) {
+    super(key, DICT, 1);
+    for (const tensor of tensors.values()) detach(tensor);
+    this.#tensors = tensors;
+    this.metadata = metadata;
+  }
+
+  get size(): number {
+    return this.#live('size').size;
+  }
+
+  /** Borrowed from the dict. For a tensor that outlives it, take a view: `dict.get(name).slice()`. */
+  get(name: string): Tensor | undefined {
+    return this.#live('get').get(name);
+  }
+
+  has(name: string): boolean {
+    return this.#live('has').has(name);
+  }
+
+  keys(): MapIterator<string> {
+    return this.#live('keys').keys();
+  }
+
+  values(): MapIterator<Tensor> {
+    return this.#live('values').values();
+  }
+
+  entries(): MapIterator<[string, Tensor]> {
+    return this.#live('entries').entries();
+  }
+
+  [Symbol.iterator](): MapIterator<[string, Tensor]> {
+    return this.entries();
+  }
+
+  forEach(visit: (tensor: Tensor, name: string, dict: this) => void, thisArg?: unknown): void {
+    for (const [name, tensor] of this.#live('forEach')) visit.call(thisArg, tensor, name, this);
+  }
+
+  /** Disposes the dict and its tensors. Calling it again does nothing. */
+  override dispose(): void {
+    if (!peek(this, DICT)) return;
+    super.dispose();
+    for (const tensor of this.#tensors.values()) disposeMember(tensor);
+  }
+
+  /** @internal Node shows what this returns in the dict's place. */
+  [Symbol.for('nodejs.util.inspect.custom')](): unknown {
+    return peek(this, DICT) ? { metadata: this.metadata, tensors: new Map(this.#tensors) } : 'TensorDict (disposed)';
+  }
+
+  #live(member: string): ReadonlyMap<string, Tensor> {
+    enter(`TensorDict.${member}`);
+    if (!peek(this, DICT))
+      fail('USE_AFTER_FREE', 'the dict was disposed, directly or by its scope; keep it until its last use');
+    return this.#tensors;
+  }
+}
