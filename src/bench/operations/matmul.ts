@@ -1,0 +1,43 @@
+import { giving, isMatrix, like, type Operation, sample } from '../operation.js';
+
+/** Keeps the plain loop to seconds on any matrix that a user may ask for. */
+const MAX_COLUMNS = 512;
+
+export const matmul: Operation = {
+  name: 'matmul',
+  values: 'rounded',
+  fits: isMatrix,
+  inputs: (shape, dtype) => [sample(shape, dtype), sample([shape[1], Math.min(shape[1], MAX_COLUMNS)], dtype, 2)],
+  omtensor: ([a, b]) => giving(() => a.matmul(b)),
+  loop([a, b], [rows, depth]) {
+    const columns = b.length / depth;
+    const out = like(a, rows * columns);
+    return () => {
+      out.fill(0);
+      for (let i = 0; i < rows; i++) {
+        for (let k = 0; k < depth; k++) {
+          const factor = a[i * depth + k];
+          for (let j = 0; j < columns; j++) out[i * columns + j] += factor * b[k * columns + j];
+        }
+      }
+      return out;
+    };
+  },
+};
+
+export const matrixVector: Operation = {
+  ...matmul,
+  name: 'matmul by a vector',
+  inputs: (shape, dtype) => [sample(shape, dtype), sample([shape[1], 1], dtype, 2)],
+  loop([a, b], [rows, depth]) {
+    const out = like(a, rows);
+    return () => {
+      for (let row = 0, i = 0; row < rows; row++) {
+        let sum = 0;
+        for (let k = 0; k < depth; k++) sum += a[i++] * b[k];
+        out[row] = sum;
+      }
+      return out;
+    };
+  },
+};
