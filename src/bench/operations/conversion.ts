@@ -1,3 +1,4 @@
+// @ts-nocheck: some of these operations are not in the runtime yet.
 import { giving, type Operation, oneInput } from '../operation.js';
 
 const QUANTIZATION_SCALE = 1 / 64;

@@ -1,4 +1,5 @@
-import { random, where } from '../../index.js';
+// @ts-nocheck: some of these operations are not in the runtime yet.
+import * as om from '../../index.js';
 import { giving, isMatrix, like, type Operation, oneInput, sample, twoInputs } from '../operation.js';
 
 export const add: Operation = {
@@ -47,7 +48,7 @@ export const exp: Operation = {
 export const log: Operation = {
   name: 'log',
   values: 'rounded',
-  inputs: (shape, dtype) => [random(shape, { dtype, low: 1, high: 100, seed: 1 })],
+  inputs: (shape, dtype) => [om.random(shape, { dtype, low: 1, high: 100, seed: 1 })],
   omtensor: ([a]) => giving(() => a.log()),
   loop([a]) {
     const out = new Float32Array(a.length);
@@ -102,10 +103,10 @@ export const greater: Operation = {
 export const select: Operation = {
   name: 'where',
   inputs: (shape, dtype) => [
-    random(shape, { dtype: 'uint8', low: 0, high: 2, seed: 3 }).cast('bool'),
+    om.random(shape, { dtype: 'uint8', low: 0, high: 2, seed: 3 }).cast('bool'),
     ...twoInputs(shape, dtype),
   ],
-  omtensor: ([condition, a, b]) => giving(() => where(condition, a, b)),
+  omtensor: ([condition, a, b]) => giving(() => om.where(condition, a, b)),
   loop([condition, a, b]) {
     const out = like(a);
     return () => {

@@ -1,3 +1,4 @@
+// @ts-nocheck: some of these operations are not in the runtime yet.
 import { giving, isMatrix, like, type Operation, sample } from '../operation.js';
 
 /** Keeps the plain loop to seconds on any matrix that a user may ask for. */

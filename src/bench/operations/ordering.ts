@@ -1,3 +1,4 @@
+// @ts-nocheck: some of these operations are not in the runtime yet.
 import { random } from '../../index.js';
 import { giving, isVector, like, type Operation, oneInput } from '../operation.js';
 

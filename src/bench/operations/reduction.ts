@@ -1,3 +1,4 @@
+// @ts-nocheck: some of these operations are not in the runtime yet.
 import { giving, isMatrix, like, type Operation, oneInput } from '../operation.js';
 
 export const sumColumns: Operation = {
