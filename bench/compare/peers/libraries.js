@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+
+/**
+ * A contender that runs a JS library on a thread of its own, so that none pays for another's garbage or
+ * deoptimisations: once TensorFlow.js grows its memory, V8 slows every typed array loop on the same thread.
+ */
+function library(name, module) {
+  let worker;
+
+  async function ask(request) {
+    worker ??= new Worker(new URL('library-worker.js', import.meta.url), { workerData: module });
+    worker.ref();
+    worker.postMessage(request);
+    const [{ value, error }] = await once(worker, 'message').catch((crash) => {
+      worker = undefined;
+      throw crash;
+    });
+    worker.unref();
+    if (error) throw new Error(error);
+    return value;
+  }
+
+  return {
+    name,
+    async enter({ operation }, { inputs, check }) {
+      const results = await ask({ call: 'load', operation: operation.name, inputs });
+      for (const result of results) check(name, result);
+      return results.length === 0 ? null : { time: (milliseconds) => ask({ call: 'time', milliseconds }) };
+    },
+  };
+}
+
+export const libraries = [
+  library('numpy-ts', './numpy-ts.js'),
+  library('tfjs-wasm', './tfjs.js'),
+  library('ndarray-ops', './ndarray.js'),
+];
