@@ -4,8 +4,6 @@ import { availableParallelism } from 'node:os';
 import { memoryCopy } from '../common/memory-copy.js';
 import { om, timeJob } from '../common/omtensor.js';
 
-const timing = (job) => ({ time: (milliseconds) => timeJob(job, milliseconds) });
-
 function omtensorOn(name, threads) {
   return {
     name,
@@ -25,5 +23,10 @@ function omtensorOn(name, threads) {
 export const oneThread = omtensorOn('omtensor, 1 thread', 1);
 // The default is a thread for each core. It is spelled out because `configure` keeps the last setting.
 export const defaultThreads = omtensorOn('omtensor', availableParallelism());
-export const plainLoop = { name: 'JS loop', enter: (_, prepared) => timing(prepared.loop) };
-export const bareCopy = { name: 'memory.copy', enter: (_, prepared) => timing(memoryCopy(prepared.verified().bytes)) };
+export const bareCopy = {
+  name: 'memory.copy',
+  enter(_, prepared) {
+    const job = memoryCopy(prepared.verified().bytes);
+    return { time: (milliseconds) => timeJob(job, milliseconds) };
+  },
+};

@@ -15,10 +15,10 @@ import {
 } from '../common/omtensor.js';
 import { freshSeed } from '../common/random.js';
 import { drawChart } from './chart.js';
-import { bareCopy, defaultThreads, oneThread, plainLoop } from './contenders.js';
+import { bareCopy, defaultThreads, oneThread } from './contenders.js';
 import { FOOTPRINTS } from './footprint.js';
 import { buildBaseline } from './peers/c.js';
-import { libraries } from './peers/libraries.js';
+import { libraries, plainLoop } from './peers/libraries.js';
 import { startNumpy } from './peers/numpy.js';
 import { toMarkdown } from './report.js';
 import { atOtherSizes } from './sizes.js';

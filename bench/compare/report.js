@@ -1,7 +1,7 @@
 import { page, ratio, table, time } from '../common/markdown.js';
 import { formatNumber } from '../common/omtensor.js';
-import { defaultThreads, oneThread, plainLoop } from './contenders.js';
-import { libraries } from './peers/libraries.js';
+import { defaultThreads, oneThread } from './contenders.js';
+import { libraries, plainLoop } from './peers/libraries.js';
 
 const pair = (speedup) => (speedup ? `${ratio(speedup.oneThread)} / ${ratio(speedup.defaultThreads)}` : '');
 const workload = { Workload: (row) => `\`${row.label}\`` };

@@ -1,6 +1,6 @@
 import { geometricMean } from '../common/statistics.js';
-import { defaultThreads, oneThread, plainLoop } from './contenders.js';
-import { libraries } from './peers/libraries.js';
+import { defaultThreads, oneThread } from './contenders.js';
+import { libraries, plainLoop } from './peers/libraries.js';
 
 /** omtensor's speed-up over a time, on one thread and on the default number. Null if any of the three is missing. */
 export function speedups(times, nanoseconds) {

@@ -41,7 +41,7 @@ export function drawSizes(seed) {
 }
 
 /**
- * The dtypes and layouts to run an operation in. The first, dense in its first dtype, is the sibling that the others
+ * The dtypes and layouts to run an operation in. The first, in its first dtype and layout, is the sibling that the others
  * are compared with. Unless `full`, they differ from it in one thing at a time.
  */
 export function variantsOf({ dtypes = DTYPES, layouts = LAYOUT_NAMES }, full) {

@@ -26,7 +26,7 @@ const REDUCTIONS = 'sum mean prod min max norm argmax argmin';
 
 const computing = {
   rows: {
-    ...methods('clone contiguous flatten nonzero'),
+    ...methods('clone nonzero'),
     ...methods('cast', 'to float64', () => ['float64']),
     ...methods('cast', 'to float16', () => ['float16']),
     ...methods('cast', 'to int8', () => ['int8']),
@@ -157,7 +157,7 @@ const denseCalls = {
   perCall: true,
   layouts: ['dense'],
   rows: {
-    ...methods('borrow'),
+    ...methods('borrow contiguous flatten'),
     ...methods('reshape', '', ({ shape }) => [shape.toReversed()]),
     'empty dispose':
       ({ shape, dtype }) =>
@@ -205,6 +205,8 @@ export const TENSOR_GROUPS = [
   views,
   denseCalls,
   { rows: methods('toTypedArray toBytes') },
+  // On a dense tensor these two are views, which would make no sibling for a copy.
+  { dtypes: ['float32'], layouts: ['sliced', 'transposed', 'stepped'], rows: methods('contiguous flatten', 'copying') },
   { dtypes: FLOATS, rows: { ...resizing('nearest'), ...resizing('linear'), ...resizing('cubic') } },
   { dtypes: FLOATS, rows: methods('quantize', '', () => [0.05, 0, { dtype: 'int8' }]) },
   { dtypes: ['uint8', 'int8', 'int32'], rows: methods('dequantize', '', () => [0.05]) },

@@ -43,7 +43,10 @@ export interface Operation {
   /** New tensors, which the caller disposes. */
   inputs(shape: number[], dtype: BenchDtype): Tensor[];
   omtensor(inputs: Tensor[], shape: number[], dtype: BenchDtype): Trial;
-  /** The same job as a plain JS loop into an array made beforehand. It is also the reference for results. */
+  /**
+   * The same job as a plain JS loop into an array made beforehand. It is also the reference for results. V8 makes
+   * captured arrays fast only in a function's first closure, so a loop that several rows use takes them as arguments.
+   */
   loop(inputs: Numbers[], shape: number[]): () => Numbers;
 }
 

@@ -5,7 +5,7 @@ import { Worker } from 'node:worker_threads';
  * A contender that runs a JS library on a thread of its own, so that none pays for another's garbage or
  * deoptimisations: once TensorFlow.js grows its memory, V8 slows every typed array loop on the same thread.
  */
-function library(name, module) {
+function library(name, module, { restartEachRow = false } = {}) {
   let worker;
 
   async function ask(request) {
@@ -24,6 +24,10 @@ function library(name, module) {
   return {
     name,
     async enter({ operation }, { inputs, check }) {
+      if (restartEachRow) {
+        await worker?.terminate();
+        worker = undefined;
+      }
       const results = await ask({ call: 'load', operation: operation.name, inputs });
       for (const result of results) check(name, result);
       return results.length === 0 ? null : { time: (milliseconds) => ask({ call: 'time', milliseconds }) };
@@ -36,3 +40,6 @@ export const libraries = [
   library('tfjs-wasm', './tfjs.js'),
   library('ndarray-ops', './ndarray.js'),
 ];
+
+// V8 compiles a loop best for the first arrays that it meets.
+export const plainLoop = library('JS loop', './plain-loop.js', { restartEachRow: true });

@@ -1,6 +1,11 @@
 // @ts-nocheck: some of these operations are not in the runtime yet.
 import * as om from '../../index.js';
-import { giving, isMatrix, like, type Operation, oneInput, sample, twoInputs } from '../operation.js';
+import { giving, isMatrix, like, type Numbers, type Operation, oneInput, sample, twoInputs } from '../operation.js';
+
+function addInto(out: Numbers, a: Numbers, b: Numbers): Numbers {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] + b[i];
+  return out;
+}
 
 export const add: Operation = {
   name: 'add',
@@ -9,10 +14,7 @@ export const add: Operation = {
   omtensor: ([a, b]) => giving(() => a.add(b)),
   loop([a, b]) {
     const out = like(a);
-    return () => {
-      for (let i = 0; i < out.length; i++) out[i] = a[i] + b[i];
-      return out;
-    };
+    return () => addInto(out, a, b);
   },
 };
 

@@ -1,8 +1,19 @@
 // @ts-nocheck: some of these operations are not in the runtime yet.
-import { giving, isMatrix, like, type Operation, sample } from '../operation.js';
+import { giving, isMatrix, like, type Numbers, type Operation, sample } from '../operation.js';
 
 /** Keeps the plain loop to seconds on any matrix that a user may ask for. */
 const MAX_COLUMNS = 512;
+
+function multiplyInto(out: Numbers, a: Numbers, b: Numbers, rows: number, depth: number, columns: number): Numbers {
+  out.fill(0);
+  for (let i = 0; i < rows; i++) {
+    for (let k = 0; k < depth; k++) {
+      const factor = a[i * depth + k];
+      for (let j = 0; j < columns; j++) out[i * columns + j] += factor * b[k * columns + j];
+    }
+  }
+  return out;
+}
 
 export const matmul: Operation = {
   name: 'matmul',
@@ -13,16 +24,7 @@ export const matmul: Operation = {
   loop([a, b], [rows, depth]) {
     const columns = b.length / depth;
     const out = like(a, rows * columns);
-    return () => {
-      out.fill(0);
-      for (let i = 0; i < rows; i++) {
-        for (let k = 0; k < depth; k++) {
-          const factor = a[i * depth + k];
-          for (let j = 0; j < columns; j++) out[i * columns + j] += factor * b[k * columns + j];
-        }
-      }
-      return out;
-    };
+    return () => multiplyInto(out, a, b, rows, depth, columns);
   },
 };
 

@@ -22,13 +22,9 @@ function permuted(source: om.Tensor, axes: number[]): om.Tensor {
   return result;
 }
 
-function transposeLoop(a: Numbers, columns: number): () => Numbers {
-  const rows = a.length / columns;
-  const out = like(a);
-  return () => {
-    for (let j = 0; j < columns; j++) for (let i = 0; i < rows; i++) out[j * rows + i] = a[i * columns + j];
-    return out;
-  };
+function transposeInto(out: Numbers, a: Numbers, rows: number, columns: number): Numbers {
+  for (let j = 0; j < columns; j++) for (let i = 0; i < rows; i++) out[j * rows + i] = a[i * columns + j];
+  return out;
 }
 
 /** Writes the rows of `source` into `out`, the first at `start` and each `step` after the last. */
@@ -64,7 +60,7 @@ export const transpose: Operation = {
   fits: isMatrix,
   inputs: oneInput,
   omtensor: ([a]) => giving(() => permuted(a, [1, 0])),
-  loop: ([a], [, columns]) => transposeLoop(a, columns),
+  loop: ([a], [rows, columns]) => transposeInto.bind(null, like(a), a, rows, columns),
 };
 
 export const channelsFirst: Operation = {
@@ -72,7 +68,7 @@ export const channelsFirst: Operation = {
   fits: isImage,
   inputs: oneInput,
   omtensor: ([a]) => giving(() => permuted(a, [2, 0, 1])),
-  loop: ([a], [, , channels]) => transposeLoop(a, channels),
+  loop: ([a], [height, width, channels]) => transposeInto.bind(null, like(a), a, height * width, channels),
 };
 
 export const concatColumns: Operation = {

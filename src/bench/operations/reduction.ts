@@ -1,5 +1,5 @@
 // @ts-nocheck: some of these operations are not in the runtime yet.
-import { giving, isMatrix, like, type Operation, oneInput } from '../operation.js';
+import { giving, isMatrix, like, type Numbers, type Operation, oneInput } from '../operation.js';
 
 export const sumColumns: Operation = {
   name: 'sum axis 0',
@@ -92,26 +92,24 @@ export const cumsumRows: Operation = {
   },
 };
 
+function softmaxInto(out: Float32Array, a: Numbers, columns: number): Numbers {
+  for (let start = 0, end = columns; start < a.length; start = end, end += columns) {
+    let largest = -Infinity;
+    let sum = 0;
+    for (let i = start; i < end; i++) if (a[i] > largest) largest = a[i];
+    for (let i = start; i < end; i++) {
+      out[i] = Math.exp(a[i] - largest);
+      sum += out[i];
+    }
+    for (let i = start; i < end; i++) out[i] /= sum;
+  }
+  return out;
+}
+
 export const softmax: Operation = {
   name: 'softmax',
   values: 'rounded',
   inputs: oneInput,
   omtensor: ([a]) => giving(() => a.softmax()),
-  loop([a], shape) {
-    const columns = shape[shape.length - 1];
-    const out = new Float32Array(a.length);
-    return () => {
-      for (let start = 0, end = columns; start < a.length; start = end, end += columns) {
-        let largest = -Infinity;
-        let sum = 0;
-        for (let i = start; i < end; i++) if (a[i] > largest) largest = a[i];
-        for (let i = start; i < end; i++) {
-          out[i] = Math.exp(a[i] - largest);
-          sum += out[i];
-        }
-        for (let i = start; i < end; i++) out[i] /= sum;
-      }
-      return out;
-    };
-  },
+  loop: ([a], shape) => softmaxInto.bind(null, new Float32Array(a.length), a, shape[shape.length - 1]),
 };

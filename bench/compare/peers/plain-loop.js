@@ -1,0 +1,19 @@
+import { FAMILY_WORKLOADS, HEADLINE_WORKLOADS, keep } from '../../common/omtensor.js';
+
+function entryOf({ operation: { name, loop } }) {
+  return [
+    name,
+    (...inputs) =>
+      loop(
+        inputs.map(({ values }) => values),
+        inputs[0].shape,
+      ),
+  ];
+}
+
+export default {
+  load: (input) => input,
+  read: (values) => values,
+  release: keep,
+  operations: Object.fromEntries([...HEADLINE_WORKLOADS, ...FAMILY_WORKLOADS].map(entryOf)),
+};
