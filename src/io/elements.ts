@@ -1,6 +1,6 @@
 // Elements between their form in a file and their form in linear memory.
-import type { DType } from '../runtime/dtypes.js';
 import { type Tensor, tensor } from '../tensor/index.js';
+import { isFourBit, normalizeBooleans, packNibbles, unpackNibbles } from '../tensor/packing.js';
 import { bytesOf } from '../tensor/transfer.js';
 import type { ByteSink } from './bytes/sink.js';
 import { type ByteStream, viewOf } from './bytes/source.js';
@@ -10,8 +10,6 @@ import { countOf, elementBytes, type Fill, nbytesOf, type TensorType } from './s
 
 /** Strings pass through the JS heap in batches, which end at either bound. */
 const STRING_BATCH = { count: 2 ** 12, characters: 2 ** 22 };
-
-const isFourBit = (dtype: DType) => dtype === 'int4' || dtype === 'uint4';
 
 /** Bytes in a file, where 4-bit elements are packed. */
 export function packedBytesOf(type: TensorType): number {
@@ -29,20 +27,6 @@ export function rawFill(stream: ByteStream, bigEndian = false): Fill {
     else if (dtype === 'bool') normalizeBooleans(bytes);
     else if (bigEndian) swapBytes(viewOf(bytes), elementBytes(dtype) / (dtype.startsWith('complex') ? 2 : 1));
   };
-}
-
-/** In place, from the end: the packed bytes occupy the first half. */
-function unpackNibbles(bytes: Uint8Array, signed: boolean): void {
-  const signBit = signed ? 8 : 0;
-  for (let index = bytes.length - 1; index >= 0; index--) {
-    const nibble = (bytes[index >>> 1] >> (4 * (index & 1))) & 15;
-    bytes[index] = (nibble ^ signBit) - signBit;
-  }
-}
-
-/** Every format reads any non-zero byte as true, and our kernels count on 1. */
-function normalizeBooleans(bytes: Uint8Array): void {
-  for (let index = 0; index < bytes.length; index++) if (bytes[index] > 1) bytes[index] = 1;
 }
 
 function swapBytes(view: DataView, width: number): void {
@@ -82,17 +66,12 @@ export function writeElements(sink: ByteSink, feed: TensorFeed): Steps {
 
 function* writeNibbles(sink: ByteSink, feed: TensorFeed): Steps {
   // A piece of odd size leaves a low nibble waiting for its partner.
-  let waiting = -1;
+  let waiting: number | undefined;
   yield* feed.forEachPiece((piece) => {
-    const elements = bytesOf(piece);
-    const packed = new Uint8Array(Math.ceil(elements.length / 2));
-    let length = 0;
-    for (let index = 0; index < elements.length; index++) {
-      const nibble = elements[index] & 15;
-      if (waiting >= 0) packed[length++] = waiting | (nibble << 4);
-      waiting = waiting >= 0 ? -1 : nibble;
-    }
-    return sink.write(packed.subarray(0, length));
+    const packed = packNibbles(bytesOf(piece), waiting);
+    const count = piece.size + (waiting === undefined ? 0 : 1);
+    waiting = count % 2 ? packed.at(-1) : undefined;
+    return sink.write(packed.subarray(0, count >>> 1));
   });
-  if (waiting >= 0) yield* sink.write(Uint8Array.of(waiting));
+  if (waiting !== undefined) yield* sink.write(Uint8Array.of(waiting));
 }

@@ -19,17 +19,17 @@ export function bytesOf(tensor: Tensor): Uint8Array {
   return bytesAt(wasm.dataOf(pointer), wasm.countOf(pointer) * dtypeAt(pointer).size);
 }
 
-function countOf(shape: readonly number[]): number {
+export function countOf(shape: readonly number[]): number {
   return shape.reduce((product, dim) => (dim ? product * dim : 0), 1);
 }
 
-function checkCount(count: number, shape: readonly number[], unit: string, expected = countOf(shape)): void {
+export function checkCount(count: number, shape: readonly number[], unit: string, expected = countOf(shape)): void {
   if (count !== expected)
     fail('SHAPE_MISMATCH', `got ${count} ${unit}, but shape ${describe(shape)} takes ${expected}`);
 }
 
 /** Makes a tensor and lets `write` fill it, disposing it if that throws. */
-function filled(shape: readonly number[], dtype: DTypeInfo, write: (tensor: Tensor) => void): Tensor {
+export function filled(shape: readonly number[], dtype: DTypeInfo, write: (tensor: Tensor) => void): Tensor {
   const tensor = wrap(wasm.empty(passShape(shape), dtype.code));
   try {
     write(tensor);
