@@ -1,0 +1,51 @@
+import { isList, readDType, readShape } from '../runtime/arguments.js';
+import { type DType, type DTypeInfo, dtypeOfArray, type TypedArray } from '../runtime/dtypes.js';
+import { describe, enter, fail, failArgument } from '../runtime/errors.js';
+import type { Tensor } from '../tensor/index.js';
+import { isFourBit, normalizeBooleans, unpackNibbles } from '../tensor/packing.js';
+import { bytesOf, checkCount, countOf, filled, fromData } from '../tensor/transfer.js';
+import type { OrtValue } from './types.js';
+
+/** Whether reading `data` works. */
+export function isOnCpu({ location }: OrtValue): boolean {
+  return location === undefined || location === 'cpu' || location === 'cpu-pinned';
+}
+
+/** onnxruntime packs 4-bit elements, and takes any byte but 0 as true. */
+function fromSmallElements(bytes: TypedArray, shape: number[], dtype: DTypeInfo): Tensor {
+  const isPacked = isFourBit(dtype.name);
+  checkCount(bytes.length, shape, `bytes for ${dtype.name}`, Math.ceil(countOf(shape) / (isPacked ? 2 : 1)));
+  return filled(shape, dtype, (tensor) => {
+    const elements = bytesOf(tensor);
+    if (bytes.length) elements.set(bytes as Uint8Array);
+    if (isPacked) unpackNibbles(elements, dtype.name === 'int4');
+    else normalizeBooleans(elements);
+  });
+}
+
+/** `fromOrt`, within a call that has been entered. */
+export function copyOf(value: OrtValue): Tensor {
+  if (typeof value !== 'object' || value === null || value.type === undefined) {
+    failArgument('the value', 'an ort.Tensor, or an object with type, dims and data', value);
+  }
+  if (value.location === 'none') fail('USE_AFTER_FREE', 'the ort.Tensor was disposed; keep it until it is copied');
+  if (!isOnCpu(value)) {
+    fail('INVALID_ARGUMENT', `the data is in a ${describe(value.location)}; await the value's getData() first`);
+  }
+  const { type, dims, data } = value;
+  const dtype = readDType(type);
+  const shape = readShape(dims);
+  if (!isList(data)) failArgument('data', 'a typed array or an array', data);
+  const isSmall = (dtype.name === 'bool' || isFourBit(dtype.name)) && dtypeOfArray(data)?.size === 1;
+  return isSmall ? fromSmallElements(data as TypedArray, shape, dtype) : fromData(data, shape, dtype);
+}
+
+/**
+ * Copies an `ort.Tensor`, a tensor of transformers.js, or anything else with `type`, `dims` and `data`, into a new
+ * `Tensor` that the caller disposes. `value` stays the caller's too.
+ */
+export function fromOrt<V extends OrtValue>(value: V): Tensor<V['type'] extends DType ? V['type'] : DType>;
+export function fromOrt(value: OrtValue): Tensor {
+  enter('fromOrt');
+  return copyOf(value);
+}

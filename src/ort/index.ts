@@ -1,0 +1,10 @@
+/**
+ * The bridge to onnxruntime-node and onnxruntime-web. The caller passes in its own `ort` module.
+ * @module omtensor/ort
+ */
+import '../tensor/families.js';
+
+export { fromOrt } from './from-ort.js';
+export { type Feeds, run } from './run.js';
+export { toOrt } from './to-ort.js';
+export type { OrtModule, OrtSession, OrtValue } from './types.js';

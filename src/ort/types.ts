@@ -1,0 +1,27 @@
+// As much of onnxruntime's interface as the bridge uses.
+
+/** A tensor of onnxruntime's or of transformers.js, or anything like one. */
+export interface OrtValue {
+  readonly type: string;
+  readonly dims: ArrayLike<number | bigint>;
+  /** The elements in C order; 4-bit ones two to a byte. */
+  readonly data: ArrayLike<unknown>;
+  /** Where the data is, such as `'cpu'` or `'gpu-buffer'`. */
+  readonly location?: string;
+  getData?(releaseData?: boolean): Promise<unknown>;
+}
+
+/** The module `onnxruntime-node` or `onnxruntime-web`, whose tensors are `T`. */
+export interface OrtModule<T = unknown> {
+  readonly Tensor: new (type: never, data: never, dims: number[]) => T;
+  readonly env?: {
+    readonly versions?: { readonly node?: string; readonly web?: string };
+    readonly wasm?: { readonly proxy?: boolean };
+  };
+}
+
+/** An `ort.InferenceSession`. */
+export interface OrtSession {
+  run(feeds: Record<string, never>): Promise<Readonly<Record<string, OrtValue>>>;
+  readonly outputMetadata?: readonly { readonly name: string; readonly type?: string }[];
+}

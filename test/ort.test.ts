@@ -1,0 +1,234 @@
+import { arange, configure, empty, memoryStats, OMError, ones, scope, tensor, zeros } from 'omtensor';
+import { decodeTensors, encodeTensors } from 'omtensor/io';
+import { fromOrt, run, toOrt } from 'omtensor/ort';
+import { describe, expect, test } from 'vitest';
+import { expectError, scoped } from './support/helpers.js';
+
+class StandInTensor {
+  constructor(type, data, dims) {
+    // As the real one does, where there is a Float16Array.
+    Object.assign(this, { type, dims, data: type === 'float16' ? 'not the bits' : data });
+  }
+}
+
+const node = { Tensor: StandInTensor, env: { versions: { node: '1' } } };
+const web = { Tensor: StandInTensor, env: { versions: { web: '1' } } };
+const isShared = (value) => value.data.buffer instanceof SharedArrayBuffer;
+
+/** Gives back its feeds, which it reads only in a later task. */
+function echoSession({ refusesShared = false } = {}) {
+  const calls = [];
+  return {
+    calls,
+    async run(feeds) {
+      calls.push(feeds);
+      await new Promise(setImmediate);
+      if (refusesShared && Object.values(feeds).some(isShared)) throw new Error('Invalid argument');
+      const copy = ([name, { type, dims, data }]) => [name, { type, dims, data: data.slice() }];
+      return Object.fromEntries(Object.entries(feeds).map(copy));
+    },
+  };
+}
+
+function valuesOf(results) {
+  const values = Object.entries(results).map(([name, result]) => [name, result.toArray()]);
+  for (const result of Object.values(results)) result.dispose();
+  return Object.fromEntries(values);
+}
+
+async function expectRejection(promise, code, message) {
+  const error = await promise.catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(OMError);
+  expect(error).toMatchObject({ code, message: expect.stringMatching(message) });
+}
+
+describe('toOrt', () => {
+  for (const [dtype, values, data] of [
+    ['float32', [1.5, -2], Float32Array.of(1.5, -2)],
+    ['float64', [0.1, -2], Float64Array.of(0.1, -2)],
+    ['float16', [1.5, -2], Uint16Array.of(0x3e00, 0xc000)],
+    ['int8', [-128, 127], Int8Array.of(-128, 127)],
+    ['uint8', [0, 255], Uint8Array.of(0, 255)],
+    ['int16', [-300, 1], Int16Array.of(-300, 1)],
+    ['uint16', [65535, 1], Uint16Array.of(65535, 1)],
+    ['int32', [-(2 ** 31), 1], Int32Array.of(-(2 ** 31), 1)],
+    ['uint32', [2 ** 32 - 1, 1], Uint32Array.of(2 ** 32 - 1, 1)],
+    ['int64', [2n ** 53n + 1n, -1n], BigInt64Array.of(2n ** 53n + 1n, -1n)],
+    ['uint64', [2n ** 64n - 1n, 1n], BigUint64Array.of(2n ** 64n - 1n, 1n)],
+    ['bool', [true, false], Uint8Array.of(1, 0)],
+    ['string', ['', 'é😀'], ['', 'é😀']],
+    ['int4', [1, -1, -8], Uint8Array.of(0xf1, 0x08)],
+    ['uint4', [1, 15], Uint8Array.of(0xf1)],
+  ]) {
+    scoped(`${dtype} goes there and back`, () => {
+      const value = toOrt(web, tensor([values], null, dtype));
+      expect({ ...value }).toEqual({ type: dtype, dims: [1, values.length], data });
+      const back = fromOrt(value);
+      expect([back.dtype, back.toArray()]).toEqual([dtype, [values]]);
+    });
+  }
+
+  scoped('copies in C order, and the copy is its own', () => {
+    const source = arange(0, 6).reshape([2, 3]);
+    const [dense, transposed] = [toOrt(node, source), toOrt(node, source.transpose())];
+    source.fill(9);
+    expect([...dense.data]).toEqual([0, 1, 2, 3, 4, 5]);
+    expect([...transposed.data]).toEqual([0, 3, 1, 4, 2, 5]);
+    expect([isShared(dense), dense.data.buffer.byteLength]).toEqual([false, 24]);
+  });
+
+  scoped('keeps rank 0 and empty axes', () => {
+    expect({ ...toOrt(node, tensor('a')) }).toEqual({ type: 'string', dims: [], data: ['a'] });
+    expect(fromOrt(toOrt(node, tensor(3))).toArray()).toBe(3);
+    for (const dtype of ['float32', 'bool', 'string', 'int4']) {
+      expect(fromOrt(toOrt(web, zeros([2, 0], dtype))).shape).toEqual([2, 0]);
+    }
+  });
+
+  scoped('refuses by name the dtypes that onnxruntime lacks', () => {
+    const floats = ['bfloat16', 'float8e4m3fn', 'float8e4m3fnuz', 'float8e5m2', 'float8e5m2fnuz'];
+    for (const dtype of [...floats, 'complex64', 'complex128']) {
+      expectError(() => toOrt(web, zeros([1], dtype)), 'UNSUPPORTED_DTYPE', `toOrt: the tensor is ${dtype}`);
+    }
+    const both = { ...web, env: { versions: { web: '1', node: '1' } } };
+    for (const ort of [node, both]) expectError(() => toOrt(ort, zeros([1], 'int4')), 'UNSUPPORTED_DTYPE', /int4/);
+  });
+
+  scoped('refuses strings that onnxruntime would alter', () => {
+    for (const text of ['a\0b', 'a\ud800']) {
+      expectError(() => toOrt(node, tensor(['fine', text])), 'INVALID_ARGUMENT', /^toOrt: .*NULs and lone surrogates/);
+    }
+  });
+
+  scoped('refuses wrong arguments', () => {
+    const gone = ones([1]);
+    expectError(() => toOrt(gone, node), 'INVALID_ARGUMENT', /ort must be/);
+    expectError(() => toOrt(node, [1]), 'INVALID_ARGUMENT', /must be a Tensor/);
+    gone.dispose();
+    expectError(() => toOrt(node, gone), 'USE_AFTER_FREE');
+  });
+});
+
+describe('fromOrt', () => {
+  scoped('reads getters behind a proxy, as transformers.js has them, and part of a buffer', () => {
+    const inner = { type: 'float32', dims: [3], data: Float32Array.of(9, 9, 1, 2, 3, 9).subarray(2, 5) };
+    expect(fromOrt(new Proxy({}, { get: (_, key) => inner[key] })).toArray()).toEqual([1, 2, 3]);
+  });
+
+  scoped('takes plain arrays, and any byte but 0 as true', () => {
+    expect(fromOrt({ type: 'int64', dims: [2], data: [5, -6n] }).toArray()).toEqual([5n, -6n]);
+    expect(fromOrt({ type: 'bool', dims: [3], data: Uint8Array.of(0, 1, 255) }).toBytes()).toEqual(
+      Uint8Array.of(0, 1, 1),
+    );
+  });
+
+  scoped('refuses what is no tensor', () => {
+    const good = { type: 'float32', dims: [2], data: new Float32Array(2) };
+    for (const [value, code, message] of [
+      [null, 'INVALID_ARGUMENT', /^fromOrt: .*type, dims and data/],
+      [{ output: good }, 'INVALID_ARGUMENT', /type, dims and data/],
+      [{ ...good, type: 'int2' }, 'UNSUPPORTED_DTYPE', /int2/],
+      [{ ...good, dims: [3] }, 'SHAPE_MISMATCH', /got 2/],
+      [{ ...good, dims: [-1] }, 'INVALID_ARGUMENT', /shape/],
+      [{ ...good, dims: [], data: 1 }, 'INVALID_ARGUMENT', /data must be/],
+      [{ ...good, type: 'int4', data: new Uint8Array(2) }, 'SHAPE_MISMATCH', /takes 1/],
+      [{ ...good, location: 'gpu-buffer' }, 'INVALID_ARGUMENT', /getData/],
+      [{ ...good, location: 'none' }, 'USE_AFTER_FREE', /disposed/],
+    ]) {
+      expectError(() => fromOrt(value), code, message);
+    }
+  });
+});
+
+describe('run', () => {
+  test('lends dense feeds without a copy, and leaves them to the caller', async () => {
+    using x = tensor([1, 2, 3]);
+    const session = echoSession();
+    expect(valuesOf(await run(node, session, { x }))).toEqual({ x: [1, 2, 3] });
+    x.set([0], 7);
+    expect(session.calls[0].x.data[0]).toBe(7);
+  });
+
+  for (const refusesShared of [false, true]) {
+    test(`holds feeds past their scope and through growth, ${refusesShared ? 'copied' : 'shared'}`, async () => {
+      let pending;
+      scope(() => {
+        const x = arange(0, 4).reshape([2, 2]);
+        pending = run(node, echoSession({ refusesShared }), { x, turned: x.transpose(), text: tensor(['a']) });
+      });
+      scope(() => {
+        for (let count = 0; count < 100; count++) ones([4]);
+        empty([memoryStats().heapBytes + 2 ** 20], 'uint8');
+      });
+      // biome-ignore format: two small matrices
+      expect(valuesOf(await pending)).toEqual({ x: [[0, 1], [2, 3]], turned: [[0, 2], [1, 3]], text: ['a'] });
+    });
+  }
+
+  test('offers a session shared memory until it refuses once', async () => {
+    using x = tensor([1]);
+    const session = echoSession({ refusesShared: true });
+    for (const _ of [1, 2]) expect(valuesOf(await run(node, session, { x }))).toEqual({ x: [1] });
+    expect(session.calls.map((feeds) => isShared(feeds.x))).toEqual([true, false, false]);
+  });
+
+  test('gives a proxy worker copies', async () => {
+    using x = tensor([1]);
+    const session = echoSession();
+    valuesOf(await run({ ...web, env: { wasm: { proxy: true } } }, session, { x }));
+    expect(session.calls.map((feeds) => isShared(feeds.x))).toEqual([false]);
+  });
+
+  test("passes on a model's error, after one try", async () => {
+    using x = tensor([1]);
+    const failure = new Error('Got invalid dimensions for input');
+    let tries = 0;
+    const session = { run: () => Promise.reject(++tries && failure) };
+    await expect(run(node, session, { x })).rejects.toBe(failure);
+    expect(tries).toBe(1);
+  });
+
+  test('takes a Map or a TensorDict, and any name', async () => {
+    using x = tensor([1]);
+    const feeds = new Map([['__proto__', x]]);
+    using dict = decodeTensors(encodeTensors(feeds, 'npz'), 'npz');
+    for (const given of [feeds, dict]) {
+      expect(Object.entries(valuesOf(await run(node, echoSession(), given)))).toEqual([['__proto__', [1]]]);
+    }
+  });
+
+  test('downloads outputs that are on the GPU', async () => {
+    const y = {
+      type: 'float32',
+      dims: [1],
+      location: 'gpu-buffer',
+      getData: async () => Object.assign(y, { location: 'cpu', data: Float32Array.of(4) }),
+    };
+    expect(valuesOf(await run(web, { run: async () => ({ y }) }, {}))).toEqual({ y: [4] });
+  });
+
+  test('refuses before the session sees anything', async () => {
+    using x = tensor([1]);
+    using narrow = x.cast('bfloat16');
+    using text = tensor(['\0']);
+    const session = echoSession();
+    await expectRejection(run(node, session, { x, narrow }), 'UNSUPPORTED_DTYPE', /^run: feed "narrow" is bfloat16/);
+    await expectRejection(run(node, session, { x, text }), 'INVALID_ARGUMENT', /^run: a string/);
+    await expectRejection(run(node, session, { x, y: [1] }), 'INVALID_ARGUMENT', /feed "y" must be a Tensor/);
+    await expectRejection(run(node, session, x), 'INVALID_ARGUMENT', /feeds must be/);
+    await expectRejection(run(node, Promise.resolve(session), { x }), 'INVALID_ARGUMENT', /awaited/);
+    await expectRejection(run(session, { x }), 'INVALID_ARGUMENT', /ort must be/);
+    const outputMetadata = [{ name: 'q', type: 'int4' }];
+    await expectRejection(run(node, { ...session, outputMetadata }, { x }), 'UNSUPPORTED_DTYPE', /output "q" is int4/);
+    expect(session.calls).toEqual([]);
+  });
+
+  test('frees the outputs it has copied when a later one does not fit', async () => {
+    const maxMemory = memoryStats().heapBytes + 2 ** 20;
+    const output = (length) => ({ type: 'uint8', dims: [length], data: new Uint8Array(length) });
+    const session = { run: async () => ({ small: output(1), large: output(maxMemory) }) };
+    configure({ maxMemory });
+    await expectRejection(run(node, session, {}), 'OUT_OF_MEMORY', /^run: /);
+    configure({ maxMemory: Number.POSITIVE_INFINITY });
+  });
+});
