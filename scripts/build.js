@@ -67,6 +67,7 @@ async function bundle() {
       target: ['node20.19', 'es2023'],
       bundle: true,
       splitting: true,
+      loader: { '.wasm': 'binary' },
       external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
     });
   }

@@ -1,6 +1,8 @@
-const response = await fetch(new URL('../../build/omtensor.wasm', import.meta.url));
-if (!response.ok) throw new Error(`omtensor could not load ${response.url}: HTTP ${response.status}`);
-const binary = await response.arrayBuffer();
+// Inlined, so that the core needs no fetch, no top-level await and nothing of the user's bundler.
+import binary from '../../build/omtensor.wasm';
+
+// Compilers lower `using` to this symbol in browsers that lack their own.
+(Symbol as { dispose: symbol }).dispose ??= Symbol.for('Symbol.dispose');
 
 /** The compiled core. */
 export function readBinary(): BufferSource {
@@ -16,7 +18,9 @@ export function coreCount(): number {
 export function spawn(source: string, data: unknown): void {
   if (!globalThis.crossOriginIsolated) return;
   const script = new Blob([`onmessage = (event) => (${source})(event.data)`], { type: 'text/javascript' });
-  const worker = new Worker(URL.createObjectURL(script));
+  const url = URL.createObjectURL(script);
+  const worker = new Worker(url);
+  URL.revokeObjectURL(url);
   // The caller does whatever work a worker does not.
   worker.onerror = (event) => event.preventDefault();
   worker.postMessage(data);
