@@ -6,7 +6,7 @@ import type { ByteSink } from './bytes/sink.js';
 import { type ByteStream, viewOf } from './bytes/source.js';
 import type { TensorFeed } from './feed.js';
 import type { Steps } from './steps.js';
-import { countOf, elementBytes, type Fill, nbytesOf, type TensorType } from './stored.js';
+import { countOf, dtypeInfo, type Fill, nbytesOf, type TensorType } from './stored.js';
 
 /** Strings pass through the JS heap in batches, which end at either bound. */
 const STRING_BATCH = { count: 2 ** 12, characters: 2 ** 22 };
@@ -18,22 +18,28 @@ export function packedBytesOf(type: TensorType): number {
 
 /** Reads fixed-width elements straight into linear memory, and corrects them there if need be. */
 export function rawFill(stream: ByteStream, bigEndian = false): Fill {
-  return function* (piece) {
-    const { dtype } = piece;
-    if (piece.size === 0) return;
-    const bytes = bytesOf(piece);
-    yield* stream.read(bytes.subarray(0, packedBytesOf(piece)));
-    if (isFourBit(dtype)) unpackNibbles(bytes, dtype === 'int4');
-    else if (dtype === 'bool') normalizeBooleans(bytes);
-    else if (bigEndian) swapBytes(viewOf(bytes), elementBytes(dtype) / (dtype.startsWith('complex') ? 2 : 1));
-  };
+  return (piece) => fillRaw(piece, stream, bigEndian);
+}
+
+function* fillRaw(piece: Tensor, stream: ByteStream, bigEndian: boolean): Steps {
+  const { dtype } = piece;
+  const bytes = bytesOf(piece);
+  yield* stream.read(isFourBit(dtype) ? bytes.subarray(0, packedBytesOf(piece)) : bytes);
+  if (isFourBit(dtype)) unpackNibbles(bytes, dtype === 'int4');
+  else if (dtype === 'bool') normalizeBooleans(bytes);
+  else if (bigEndian) swapBytes(viewOf(bytes), dtypeInfo(dtype).array.BYTES_PER_ELEMENT);
 }
 
 function swapBytes(view: DataView, width: number): void {
   const end = view.byteLength;
   if (width === 2) for (let at = 0; at < end; at += 2) view.setUint16(at, view.getUint16(at), true);
   if (width === 4) for (let at = 0; at < end; at += 4) view.setInt32(at, view.getInt32(at), true);
-  if (width === 8) for (let at = 0; at < end; at += 8) view.setBigInt64(at, view.getBigInt64(at), true);
+  if (width !== 8) return;
+  for (let at = 0; at < end; at += 8) {
+    const high = view.getInt32(at);
+    view.setInt32(at, view.getInt32(at + 4), true);
+    view.setInt32(at + 4, high, true);
+  }
 }
 
 export function* fillWithStrings(piece: Tensor, next: () => Steps<string>): Steps {

@@ -18,12 +18,13 @@ export function feedOf(name: string | undefined, source: Tensor): TensorFeed {
     name,
     dtype: source.dtype,
     shape: source.shape,
-    forEachPiece: (visit) =>
-      forEachSlab(source, function* (slab) {
-        using dense = slab.contiguous();
-        yield* visit(dense);
-      }),
+    forEachPiece: (visit) => forEachSlab(source, (slab) => (slab.isContiguous ? visit(slab) : visitCopy(slab, visit))),
   };
+}
+
+function* visitCopy(slab: Tensor, visit: (piece: Tensor) => Steps): Steps {
+  using dense = slab.clone();
+  yield* visit(dense);
 }
 
 /** Lends consecutive views of `whole`, in C order, each of a bounded size. */

@@ -8,7 +8,7 @@ import { forEachSlab } from './feed.js';
 import { CODECS, type Format } from './formats.js';
 import { identifyImpostor } from './impostors.js';
 import type { Steps } from './steps.js';
-import { type Member, type Metadata, nameOf, nbytesOf, type StoredTensor } from './stored.js';
+import { type Fill, type Member, type Metadata, nameOf, nbytesOf, type StoredTensor } from './stored.js';
 import { TensorDict } from './tensor-dict.js';
 
 const HEAP_BYTES = 2 ** 32;
@@ -63,21 +63,21 @@ export function* loadStored(stored: StoredTensor): Steps<Tensor> {
   const fill = yield* stored.open();
   const result = empty(stored.shape, stored.dtype);
   try {
-    if (!stored.fortranOrder) {
-      yield* fill(result);
-      return result;
-    }
-    using inFileOrder = result.transpose();
-    yield* forEachSlab(inFileOrder, function* (slab) {
-      using piece = empty(slab.shape, slab.dtype);
-      yield* fill(piece);
-      slab.copyFrom(piece);
-    });
+    yield* stored.fortranOrder ? fillTransposed(result, fill) : fill(result);
     return result;
   } catch (error) {
     result.dispose();
     throw error;
   }
+}
+
+function* fillTransposed(result: Tensor, fill: Fill): Steps {
+  using inFileOrder = result.transpose();
+  yield* forEachSlab(inFileOrder, function* (slab) {
+    using piece = empty(slab.shape, slab.dtype);
+    yield* fill(piece);
+    slab.copyFrom(piece);
+  });
 }
 
 export function loadOnly({ tensors }: Contents): Steps<Tensor> {

@@ -1,6 +1,8 @@
 /**
  * Work that may have to wait for a file. It yields a promise only when it must wait, so that one parser or writer
  * serves both the synchronous functions on bytes and the asynchronous ones on paths.
+ *
+ * V8 builds a prototype for each generator closure, so code that runs once a tensor uses functions and methods instead.
  */
 export type Steps<Result = void> = Generator<Promise<unknown>, Result, unknown>;
 

@@ -8,10 +8,11 @@ const LONE_SURROGATE = /\p{Cs}/u;
 /** The longest string element, name or metadata value that is read, in bytes. V8's strings end near 512 MiB. */
 export const MAX_TEXT_BYTES = 2 ** 28;
 
-/** Decodes strictly. `bytes` must not be a view of shared memory, which browsers refuse. */
+/** Decodes strictly. */
 export function decodeUtf8(bytes: Uint8Array, what: string): string {
   try {
-    return decoder.decode(bytes);
+    // Browsers refuse a view of shared memory.
+    return decoder.decode(bytes.buffer instanceof ArrayBuffer ? bytes : bytes.slice());
   } catch {
     throw badFile(`${what} is not valid UTF-8, and only text can be read as a string`);
   }

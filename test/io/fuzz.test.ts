@@ -4,7 +4,7 @@ import { memoryStats, OMError } from 'omtensor';
 import { decodeTensors, encodeTensors } from 'omtensor/io';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../support/helpers.js';
-import { describeAll, fixtures } from './helpers.js';
+import { describeAll, fixtures, npyOf } from './helpers.js';
 
 const INPUTS = Number(process.env.OMTENSOR_FUZZ_INPUTS ?? 4000);
 const FORMATS = ['npy', 'npz', 'safetensors', 'pb'];
@@ -50,6 +50,20 @@ const seeds = Object.fromEntries(FORMATS.map((name) => [name, fixtures.filter(({
 const spliced = (bytes, at, count, inserted) =>
   Buffer.concat([bytes.subarray(0, at), inserted, bytes.subarray(at + count)]);
 
+/** Large enough to be inflated as a stream, unlike the fixtures. */
+const streamedArchive = Buffer.from(
+  zipSync(
+    {
+      'a.npy': npyOf(
+        '|u1',
+        '(20000,)',
+        Array.from({ length: 20_000 }, (_, index) => Math.sqrt(index * 40)),
+      ),
+    },
+    { mtime: '2000-01-01T00:00' },
+  ),
+);
+
 function replaceNumber(bytes) {
   const number = pick([...bytes.toString('latin1').matchAll(/\d+/g)]);
   return number ? spliced(bytes, number.index, number[0].length, Buffer.from(pick(NUMBERS))) : bytes;
@@ -77,6 +91,7 @@ function mutate(original) {
 /** Half of the inputs have their header's length, or their checksum, put right, so that they reach the next layer. */
 function nextInput(format) {
   const { bytes } = pick(seeds[format]);
+  if (format === 'npz' && below(8) === 0) return mutate(streamedArchive);
   if (format === 'pb' || below(2)) return mutate(bytes);
   if (format === 'npz') return zipSync({ 'a.npy': [nextInput('npy'), { level: pick([0, 1]) }] });
   const [lengthAt, start] = format === 'npy' && bytes[6] === 1 ? [8, 10] : format === 'npy' ? [8, 12] : [0, 8];

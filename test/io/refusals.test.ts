@@ -106,6 +106,8 @@ describe('a bad file gives BAD_FILE before any large allocation', () => {
       /not the 2\d+ that it declares/,
       patched({ 'a.npy': claiming(2e8, noise) }, { size: headerBytes(2e8) + 2e8 }),
     ],
+    ['npz', /expands to more than/, patched({ 'a.npy': claiming(2, [1, 2, 3]) }, { size: small.length })],
+    ['npz', /expands to more than/, patched({ 'a.npy': claiming(1e5, noise) }, { size: headerBytes(1e5) + 1e5 })],
     ['npz', /"notes.txt".*not start as a .npy/, zipSync({ 'notes.txt': Buffer.from('some notes') })],
 
     ['safetensors', /limit is 100000000/, Buffer.alloc(16, 0xff)],

@@ -36,25 +36,24 @@ export class ByteSource {
 
   /** Fills `target` from `position`. A large read goes from the file straight into it. */
   *readInto(target: Uint8Array, position: number): Steps {
-    this.#checkRange(position, target.length);
-    if (target.length === 0) return;
-    if (position < this.#windowStart || position + target.length > this.#windowStart + this.#window.length) {
-      if (target.length >= READ_AHEAD_BYTES) return yield* this.#fetchAll(target, position);
-      const window = new Uint8Array(Math.min(READ_AHEAD_BYTES, this.size - position));
+    const { length } = target;
+    if (length < READ_AHEAD_BYTES || this.#holds(position, length))
+      return target.set(yield* this.read(position, length));
+    this.#checkRange(position, length);
+    yield* this.#fetchAll(target, position);
+  }
+
+  /** A lasting view of `length` bytes, not to be written to. The range is checked before anything is allocated. */
+  *read(position: number, length: number): Steps<Uint8Array> {
+    if (!this.#holds(position, length)) {
+      this.#checkRange(position, length);
+      const window = new Uint8Array(Math.max(length, Math.min(READ_AHEAD_BYTES, this.size - position)));
       yield* this.#fetchAll(window, position);
       this.#window = window;
       this.#windowStart = position;
     }
     const start = position - this.#windowStart;
-    target.set(this.#window.subarray(start, start + target.length));
-  }
-
-  /** A copy of `length` bytes. The range is checked before anything is allocated. */
-  *read(position: number, length: number): Steps<Uint8Array> {
-    this.#checkRange(position, length);
-    const bytes = new Uint8Array(length);
-    yield* this.readInto(bytes, position);
-    return bytes;
+    return this.#window.subarray(start, start + length);
   }
 
   streamFrom(start: number): ByteStream {
@@ -65,6 +64,10 @@ export class ByteSource {
         return this.readInto(target, position - target.length);
       },
     };
+  }
+
+  #holds(position: number, length: number): boolean {
+    return position >= this.#windowStart && position + length <= this.#windowStart + this.#window.length;
   }
 
   #checkRange(position: number, length: number): void {

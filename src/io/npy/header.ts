@@ -59,10 +59,10 @@ export interface NpyHeader extends NpyElement {
 export function* readNpyHeader(stream: ByteStream): Steps<NpyHeader> {
   const start = yield* take(stream, NPY_MAGIC.length + 2);
   if (!latin1(start).startsWith(NPY_MAGIC)) throw badFile('it does not start as a .npy file does');
-  const [major, minor] = start.subarray(NPY_MAGIC.length);
+  const [major, minor] = [start[NPY_MAGIC.length], start[NPY_MAGIC.length + 1]];
   if (major < 1 || major > 3 || minor !== 0) throw badFile(`.npy version ${major}.${minor} is not 1.0, 2.0 or 3.0`);
-  const lengthField = viewOf(yield* take(stream, major === 1 ? 2 : 4));
-  const length = major === 1 ? lengthField.getUint16(0, true) : lengthField.getUint32(0, true);
+  const lengthField = yield* take(stream, major === 1 ? 2 : 4);
+  const length = lengthField.reduceRight((value, byte) => value * 256 + byte, 0);
   if (length > MAX_HEADER_BYTES) throw badFile(`the header claims ${length} bytes; the limit is ${MAX_HEADER_BYTES}`);
 
   const fields = parsePythonLiteral(headerDecoder.decode(yield* take(stream, length)));
@@ -73,7 +73,7 @@ export function* readNpyHeader(stream: ByteStream): Steps<NpyHeader> {
   const fortranOrder = fields.get('fortran_order');
   if (typeof fortranOrder !== 'boolean') throw badFile("the header's fortran_order is not True or False");
   const shape = checkShape(fields.get('shape'));
-  return { ...element, shape, fortranOrder, headerBytes: start.length + lengthField.byteLength + length };
+  return { shape, fortranOrder, headerBytes: start.length + lengthField.length + length, ...element };
 }
 
 function parseDescr(descr: PythonValue | undefined): NpyElement {

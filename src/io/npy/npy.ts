@@ -1,28 +1,35 @@
 import type { ByteSink } from '../bytes/sink.js';
-import type { ByteStream } from '../bytes/source.js';
+import { type ByteStream, take } from '../bytes/source.js';
 import type { Codec } from '../codec.js';
 import { rawFill, writeElements } from '../elements.js';
 import { badFile } from '../errors.js';
 import type { TensorFeed } from '../feed.js';
 import { ready, type Steps } from '../steps.js';
-import { countOf, MAX_TENSORS, nbytesOf, type StoredTensor } from '../stored.js';
+import { countOf, type Fill, MAX_TENSORS, nbytesOf, type StoredTensor } from '../stored.js';
 import { encodeNpyHeader, NPY_TYPES, type NpyHeader, readNpyHeader } from './header.js';
 import { measureStrings, paddedStringFill, writePaddedStrings } from './strings.js';
 
-/** Describes the .npy file of `size` bytes that `openStream` gives from its start, as often as it is called. */
-export function* describeNpy(size: number, openStream: () => Steps<ByteStream>): Steps<StoredTensor> {
-  const header = yield* readNpyHeader(yield* openStream());
-  checkSize(header, size - header.headerBytes);
-  return {
-    dtype: header.dtype,
-    shape: header.shape,
-    fortranOrder: header.fortranOrder && header.shape.length > 1,
-    *open() {
-      const stream = yield* openStream();
-      yield* stream.read(new Uint8Array(header.headerBytes));
-      return header.encoding ? paddedStringFill(stream, header) : rawFill(stream, header.bigEndian);
-    },
-  };
+/** The bytes of a .npy file, which may be inside an archive. */
+export interface NpyFile {
+  readonly size: number;
+  /** The bytes from the start, as often as it is called. */
+  open(): Steps<ByteStream>;
+  /** Runs before the data is read, and memory allocated for it. */
+  verify?(): Steps;
+}
+
+export function* describeNpy(file: NpyFile): Steps<StoredTensor> {
+  const header = yield* readNpyHeader(yield* file.open());
+  const { dtype, shape, fortranOrder, headerBytes } = header;
+  checkSize(header, file.size - headerBytes);
+  return { dtype, shape, fortranOrder: fortranOrder && shape.length > 1, open: () => openData(file, header) };
+}
+
+function* openData(file: NpyFile, header: NpyHeader): Steps<Fill> {
+  if (file.verify) yield* file.verify();
+  const stream = yield* file.open();
+  yield* take(stream, header.headerBytes);
+  return header.encoding ? paddedStringFill(stream, header) : rawFill(stream, header.bigEndian);
 }
 
 function checkSize({ shape, itemBytes }: NpyHeader, present: number): void {
@@ -51,7 +58,7 @@ export const npy: Codec = {
   holdsDtype: (dtype) => NPY_TYPES.has(dtype),
 
   read(source) {
-    const describe = () => describeNpy(source.size, () => ready(source.streamFrom(0)));
+    const describe = () => describeNpy({ size: source.size, open: () => ready(source.streamFrom(0)) });
     return ready({ metadata: {}, members: [{ name: undefined, describe }] });
   },
 

@@ -5,7 +5,7 @@ import { readJsonObject, readMetadata } from '../json.js';
 import { type Member, type Metadata, nameOf } from '../stored.js';
 import { decodeUtf8, encodeUtf8, latin1 } from '../text.js';
 import { MAX_COMMENT_BYTES, readDirectory, type ZipEntry } from '../zip/directory.js';
-import { openEntry, verifyIfSuspect } from '../zip/entry.js';
+import { ZipFile } from '../zip/entry.js';
 import { ZipWriter } from '../zip/writer.js';
 import { describeNpy, npy, writeNpy } from './npy.js';
 
@@ -39,16 +39,7 @@ export const npz: Codec = {
 function memberOf(source: ByteSource, entry: ZipEntry): Member {
   return {
     name: entry.name.endsWith(SUFFIX) ? entry.name.slice(0, -SUFFIX.length) : entry.name,
-    *describe() {
-      const stored = yield* describeNpy(entry.size, () => openEntry(source, entry));
-      return {
-        ...stored,
-        *open() {
-          yield* verifyIfSuspect(source, entry);
-          return yield* stored.open();
-        },
-      };
-    },
+    describe: () => describeNpy(new ZipFile(source, entry)),
   };
 }
 

@@ -14,14 +14,17 @@ const CONSTANTS = new Map([
 /** Parses the plain Python literals of a .npy header, Python 2's `3L` and `u''` included. Nothing is evaluated. */
 export function parsePythonLiteral(text: string): PythonValue {
   let position = 0;
+  let ahead: RegExpExecArray | null = null;
   const unexpected = () =>
     badFile(`the header is not a plain Python literal, at ${quote(text.slice(position).trim())}`);
 
   function peek(): RegExpExecArray {
-    TOKEN.lastIndex = position;
-    const token = TOKEN.exec(text);
-    if (!token) throw unexpected();
-    return token;
+    if (ahead?.index !== position) {
+      TOKEN.lastIndex = position;
+      ahead = TOKEN.exec(text);
+    }
+    if (!ahead) throw unexpected();
+    return ahead;
   }
 
   function accept(symbol: string): boolean {

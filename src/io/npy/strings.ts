@@ -16,7 +16,8 @@ export function paddedStringFill(stream: ByteStream, { itemBytes, encoding, bigE
   const view = viewOf(item);
   function* next(): Steps<string> {
     yield* stream.read(item);
-    const length = item.findLastIndex((byte) => byte !== 0) + 1;
+    let length = itemBytes;
+    while (length > 0 && item[length - 1] === 0) length--;
     if (encoding === 'utf-8') return decodeUtf8(item.subarray(0, length), 'a byte string');
     return decodeUtf32(view, Math.ceil(length / 4), !bigEndian);
   }

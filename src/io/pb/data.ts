@@ -4,7 +4,7 @@ import type { DType } from '../../runtime/dtypes.js';
 import { type ByteSource, type ByteStream, viewOf } from '../bytes/source.js';
 import { fillWithStrings, packedBytesOf, rawFill } from '../elements.js';
 import { badFile } from '../errors.js';
-import type { Steps } from '../steps.js';
+import { ready, type Steps } from '../steps.js';
 import { countOf, elementBytes, type Fill, type TensorType } from '../stored.js';
 import { type DataField, readText } from './message.js';
 import { DATA_FIELDS, FIELD, typedFieldOf } from './schema.js';
@@ -25,7 +25,7 @@ export function* locateElements(
   const [data] = fields.values();
   if (!data) {
     if (countOf(shape) > 0) throw badFile(`it has shape [${shape.join(', ')}] but no data; it may be truncated`);
-    return () => rawFill(source.streamFrom(0));
+    return () => () => ready(undefined);
   }
   const { number } = data.first;
   if (number !== typedFieldOf(dtype) && (number !== FIELD.raw_data || dtype === 'string')) {

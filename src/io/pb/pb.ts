@@ -8,10 +8,12 @@ import { badFile, invalidArgument, unsupportedDtype } from '../errors.js';
 import type { TensorFeed } from '../feed.js';
 import { ready, type Steps } from '../steps.js';
 import { checkShape, dtypeInfo, type Metadata, type StoredTensor } from '../stored.js';
-import { encodeUtf8 } from '../text.js';
+import { checkUnicode } from '../text.js';
 import { locateElements } from './data.js';
 import { scanMessage, type TensorMessage } from './message.js';
 import { FIELD, LATER_TYPES, MAX_MESSAGE_BYTES, PROPERTY_FIELD } from './schema.js';
+
+const BATCH_CHARACTERS = 2 ** 16;
 
 export const pb: Codec = {
   holdsMany: false,
@@ -28,7 +30,7 @@ export const pb: Codec = {
   // The elements go last, so that a truncated file never passes for a whole one.
   *write(sink, [feed], { metadata }) {
     const writer = describeTo(new BinaryWriter(), feed, metadata);
-    if (feed.dtype === 'string') return yield* writeStrings(sink, feed, writer.finish());
+    if (feed.dtype === 'string') return yield* writeStrings(sink, feed, writer);
     const dataBytes = packedBytesOf(feed);
     const head = writer.tag(FIELD.raw_data, WireType.LengthDelimited).uint64(dataBytes).finish();
     checkMessageSize(head.length + dataBytes);
@@ -65,21 +67,24 @@ function describeTo(writer: BinaryWriter, { name, dtype, shape }: TensorFeed, me
   return writer;
 }
 
-function* writeStrings(sink: ByteSink, feed: TensorFeed, head: Uint8Array): Steps {
-  const writer = new BinaryWriter();
-  let written = head.length;
-  yield* sink.write(head);
+function* writeStrings(sink: ByteSink, feed: TensorFeed, writer: BinaryWriter): Steps {
+  let written = 0;
+  let characters = 0;
+  function flush(): Steps {
+    const bytes = writer.finish();
+    written += bytes.length;
+    characters = 0;
+    checkMessageSize(written);
+    return sink.write(bytes);
+  }
   yield* feed.forEachPiece(function* (piece) {
     for (const text of stringsOf(piece)) {
-      const field = writer
-        .tag(FIELD.string_data, WireType.LengthDelimited)
-        .bytes(encodeUtf8(text, 'the string'))
-        .finish();
-      written += field.length;
-      checkMessageSize(written);
-      yield* sink.write(field);
+      writer.tag(FIELD.string_data, WireType.LengthDelimited).string(checkUnicode(text, 'the string'));
+      characters += text.length + 1;
+      if (characters > BATCH_CHARACTERS) yield* flush();
     }
   });
+  yield* flush();
 }
 
 function checkMessageSize(bytes: number): void {

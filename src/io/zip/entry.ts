@@ -1,53 +1,73 @@
-import { Inflate } from 'fflate';
 import { crc32 } from '#files';
-import { type ByteSource, type ByteStream, take, viewOf } from '../bytes/source.js';
+import { type ByteSource, type ByteStream, viewOf } from '../bytes/source.js';
 import { badFile } from '../errors.js';
 import type { Steps } from '../steps.js';
 import { decodeUtf8 } from '../text.js';
 import { checkFits, LOCAL_HEADER_BYTES, type ZipEntry } from './directory.js';
+import { Inflater } from './inflater.js';
 
 export const STORED = 0;
 export const DEFLATED = 8;
 const LOCAL_HEADER_SIGNATURE = 0x04034b50;
 /** Deflate's best: a match of 258 bytes in two bits. */
 const MAX_EXPANSION = 1032;
-/** Compressed bytes inflated at a time. The lower bound serves headers; the upper keeps the output within 33 MB. */
-const FEED_BYTES = { least: 2 ** 9, most: 2 ** 15 };
-/** Twice the longest stored block: input that gives no output for this long is not part of the stream. */
-const MAX_IDLE_BYTES = 2 ** 17;
 /** An entry that is both this large and this compressed is checked before memory is allocated for it. */
 const SUSPECT = { bytes: 2 ** 26, expansion: 32 };
 const CHECKED_BYTES = 2 ** 22;
 
-/** An entry's contents. Its length and checksum are verified as the last byte is read. */
-export function* openEntry(source: ByteSource, entry: ZipEntry): Steps<ByteStream> {
-  checkMethod(entry);
-  const raw = source.streamFrom(yield* findData(source, entry));
-  const inflater = entry.method === DEFLATED ? new Inflater(raw, entry) : undefined;
-  let remaining = entry.size;
-  let crc = 0;
-  return {
-    *read(target) {
-      if (target.length > remaining) throw badFile(`the entry is truncated: it has only ${entry.size} bytes`);
-      for (let at = 0; at < target.length; at += CHECKED_BYTES) {
-        const part = target.subarray(at, at + CHECKED_BYTES);
-        yield* (inflater ?? raw).read(part);
-        crc = crc32(part, crc);
-      }
-      remaining -= target.length;
-      if (remaining > 0) return;
-      if (inflater) yield* inflater.finish();
-      if (crc !== entry.crc) throw badFile('the checksum (CRC-32) does not match: the archive is damaged');
-    },
-  };
+/** One entry's contents. */
+export class ZipFile {
+  readonly size: number;
+  #dataStart: number | undefined;
+
+  constructor(
+    private readonly source: ByteSource,
+    private readonly entry: ZipEntry,
+  ) {
+    this.size = entry.size;
+  }
+
+  /** The length and the checksum are verified as the last byte is read. */
+  *open(): Steps<ByteStream> {
+    checkMethod(this.entry);
+    this.#dataStart ??= yield* findData(this.source, this.entry);
+    return new CheckedStream(this.source.streamFrom(this.#dataStart), this.entry);
+  }
+
+  /** Reads through an entry that claims to expand enormously, so that a false claim costs no memory. */
+  *verify(): Steps {
+    if (this.size < SUSPECT.bytes || this.size < this.entry.compressedSize * SUSPECT.expansion) return;
+    const stream = yield* this.open();
+    const scratch = new Uint8Array(CHECKED_BYTES);
+    for (let left = this.size; left > 0; left -= scratch.length) yield* stream.read(scratch.subarray(0, left));
+  }
 }
 
-/** Reads through an entry that claims to expand enormously, so that a false claim costs no memory. */
-export function* verifyIfSuspect(source: ByteSource, entry: ZipEntry): Steps {
-  if (entry.size < SUSPECT.bytes || entry.size < entry.compressedSize * SUSPECT.expansion) return;
-  const stream = yield* openEntry(source, entry);
-  const scratch = new Uint8Array(CHECKED_BYTES);
-  for (let left = entry.size; left > 0; left -= scratch.length) yield* stream.read(scratch.subarray(0, left));
+class CheckedStream implements ByteStream {
+  readonly #contents: ByteStream;
+  #position = 0;
+  #crc = 0;
+
+  constructor(
+    raw: ByteStream,
+    private readonly entry: ZipEntry,
+  ) {
+    this.#contents = entry.method === DEFLATED ? new Inflater(raw, entry) : raw;
+  }
+
+  *read(target: Uint8Array): Steps {
+    const { size, crc } = this.entry;
+    this.#position += target.length;
+    if (this.#position > size) throw badFile(`the entry is truncated: it has only ${size} bytes`);
+    for (let at = 0; at < target.length; at += CHECKED_BYTES) {
+      const part = target.length > CHECKED_BYTES ? target.subarray(at, at + CHECKED_BYTES) : target;
+      yield* this.#contents.read(part);
+      this.#crc = crc32(part, this.#crc);
+    }
+    if (this.#position < size) return;
+    if (this.#contents instanceof Inflater) yield* this.#contents.finish();
+    if (this.#crc !== crc) throw badFile('the checksum (CRC-32) does not match: the archive is damaged');
+  }
 }
 
 function checkMethod({ encrypted, method, size, compressedSize }: ZipEntry): void {
@@ -70,52 +90,4 @@ function* findData(source: ByteSource, entry: ZipEntry): Steps<number> {
   const dataStart = nameStart + name.length + header.getUint16(28, true);
   checkFits(entry, dataStart);
   return dataStart;
-}
-
-/** Inflates only as far as it is read, and never past the size that the directory declares. */
-class Inflater implements ByteStream {
-  #output: Uint8Array = new Uint8Array(0);
-  #consumed = 0;
-  #produced = 0;
-  #idle = 0;
-  readonly #inflate = new Inflate((chunk) => {
-    this.#output = chunk;
-  });
-
-  constructor(
-    private readonly compressed: ByteStream,
-    private readonly entry: ZipEntry,
-  ) {}
-
-  *read(target: Uint8Array): Steps {
-    for (let filled = 0; filled < target.length; ) {
-      if (this.#output.length === 0) yield* this.#feed(target.length - filled);
-      const part = this.#output.subarray(0, target.length - filled);
-      target.set(part, filled);
-      filled += part.length;
-      this.#output = this.#output.subarray(part.length);
-    }
-  }
-
-  /** Checks that the stream ends where the declared bytes do. */
-  *finish(): Steps {
-    while (this.#consumed < this.entry.compressedSize) yield* this.#feed(0);
-  }
-
-  *#feed(wanted: number): Steps {
-    const { size, compressedSize } = this.entry;
-    const left = compressedSize - this.#consumed;
-    if (left === 0) throw badFile(`the entry expands to ${this.#produced} bytes, not the ${size} that it declares`);
-    const input = yield* take(this.compressed, Math.min(left, FEED_BYTES.most, Math.max(wanted, FEED_BYTES.least)));
-    this.#consumed += input.length;
-    try {
-      this.#inflate.push(input, input.length === left);
-    } catch (error) {
-      throw badFile(`the compressed data is damaged: ${(error as Error).message}`);
-    }
-    this.#produced += this.#output.length;
-    this.#idle = this.#output.length > 0 ? 0 : this.#idle + input.length;
-    if (this.#produced > size) throw badFile(`the entry expands to more than the ${size} bytes that it declares`);
-    if (this.#idle > MAX_IDLE_BYTES) throw badFile('the compressed data is damaged: it goes on without any output');
-  }
 }

@@ -30,21 +30,20 @@ export class ZipWriter {
     this.#zip.add(file);
     const emit = (chunk: Uint8Array, final: boolean) => file.ondata?.(null, chunk as Uint8Array<ArrayBuffer>, final);
     const encoder = this.compress ? new Deflate(emit) : { push: emit };
-    const step = this.compress ? DEFLATED_AT_A_TIME : Number.MAX_SAFE_INTEGER;
-    const drain = () => this.#drain();
-    yield* write({
-      *write(bytes) {
-        for (let at = 0; at < bytes.length; at += step) {
-          const part = bytes.subarray(at, at + step);
-          file.size += part.length;
-          file.crc = crc32(part, file.crc);
-          encoder.push(part, false);
-          yield* drain();
-        }
-      },
-    });
+    yield* write({ write: (bytes) => this.#append(file, encoder, bytes) });
     encoder.push(new Uint8Array(0), true);
-    yield* drain();
+    yield* this.#drain();
+  }
+
+  *#append(file: ZipInputFile, encoder: Pick<Deflate, 'push'>, bytes: Uint8Array): Steps {
+    const step = this.compress ? DEFLATED_AT_A_TIME : bytes.length;
+    for (let at = 0; at < bytes.length; at += step) {
+      const part = bytes.subarray(at, at + step);
+      file.size += part.length;
+      file.crc = crc32(part, file.crc);
+      encoder.push(part, false);
+      yield* this.#drain();
+    }
   }
 
   /** Writes the directory and the archive's comment. */
