@@ -20,6 +20,11 @@ async function dispatch([command, ...rest]: string[]): Promise<Outcome | undefin
         process.once(signal, () => process.exit(128 + constants.signals[signal]));
       }
       return (await import('./convert.js')).runConvert(rest);
+    case 'bench': {
+      const { runBench } = await import('./bench.js');
+      await runBench(rest);
+      return undefined;
+    }
     case '--version':
     case '-v':
       return { lines: [createRequire(import.meta.url)('../../package.json').version] };
