@@ -1,9 +1,15 @@
 // What omtensor/io needs of its host, where there is no file system. node-files.ts has the same exports.
 import CRC32 from 'crc-32';
+import { inflateSync } from 'fflate';
 import { OMError } from '../runtime/errors.js';
 
 export function crc32(bytes: Uint8Array, previous: number): number {
   return CRC32.buf(bytes, previous) >>> 0;
+}
+
+/** Inflates a whole raw deflate stream, stopping at `limit`. */
+export function inflateAtMost(deflated: Uint8Array, limit: number): Uint8Array {
+  return inflateSync(deflated, { out: new Uint8Array(limit) });
 }
 
 function noFileSystem(): never {

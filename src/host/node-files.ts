@@ -1,8 +1,9 @@
-// The file system, for omtensor/io. browser-files.ts has the same exports.
+// What omtensor/io needs of its host: the file system, and native zlib. browser-files.ts has the same exports.
 import { randomBytes } from 'node:crypto';
 import { constants, rmSync, type Stats } from 'node:fs';
 import { access, type FileHandle, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, isAbsolute, join, sep } from 'node:path';
+import { inflateRawSync, constants as zlib } from 'node:zlib';
 import { OMError } from '../runtime/errors.js';
 
 export { fileURLToPath as pathOfUrl } from 'node:url';
@@ -12,6 +13,11 @@ export { crc32 } from 'node:zlib';
 const CALL_BYTES = 2 ** 24;
 /** Filling fresh memory is mostly page faults, which cores take in parallel. Node's pool has four threads. */
 const PARALLEL_READS = 3;
+
+/** Inflates a whole raw deflate stream. One that goes past `limit` throws ERR_BUFFER_TOO_LARGE. */
+export function inflateAtMost(deflated: Uint8Array, limit: number): Uint8Array {
+  return inflateRawSync(deflated, { maxOutputLength: limit, chunkSize: Math.max(limit, zlib.Z_MIN_CHUNK) });
+}
 
 export interface OpenFile {
   readonly size: number;

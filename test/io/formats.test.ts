@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { crc32 } from 'node:zlib';
-import { unzipSync, zipSync } from 'fflate';
+import { crc32, deflateRawSync } from 'node:zlib';
+import { unzipSync, Zip, zipSync } from 'fflate';
 import { allclose, arange, scope, tensor, zeros } from 'omtensor';
 import {
   decodeTensor,
@@ -29,6 +29,18 @@ import {
 
 const folder = useFolder();
 const valuesOf = (bytes, format) => scope(() => decodeTensor(bytes, format).toArray());
+
+/** As zipSync would write it, but deflated natively, which is much faster. */
+function deflatedArchive(filename, bytes) {
+  const chunks = [];
+  const zip = new Zip((_, chunk) => chunks.push(chunk));
+  const entry = { filename, size: bytes.length, crc: crc32(bytes), compression: 8 };
+  zip.add(entry);
+  entry.ondata(null, deflateRawSync(bytes, { level: 1 }), true);
+  zip.end();
+  return Buffer.concat(chunks);
+}
+
 const canonical = fixtures.filter((entry) => entry.canonical);
 
 describe("Python's files", () => {
@@ -209,6 +221,13 @@ describe('tensors larger than one slab', () => {
     expect([t.isContiguous, scope(() => allclose(t, columns.transpose(), { rtol: 0, atol: 0 }))]).toEqual([true, true]);
   });
 
+  test('a deflated one too large to inflate at once is streamed', () => {
+    const data = Buffer.alloc(2 ** 26).fill('streamed!', 2 ** 26 - 2 ** 20);
+    const file = npyOf('|u1', `(${data.length},)`, data);
+    using t = decodeTensor(deflatedArchive('a.npy', file), 'npz');
+    expect(Buffer.compare(t.borrow(), data)).toBe(0);
+  });
+
   test('4-bit pairs straddle slabs of odd size', () => {
     scope(() => {
       const length = 2 ** 23 + 1;
@@ -253,7 +272,9 @@ test('bytes may be an ArrayBuffer, and a save gives the same bytes as an encode'
   expect(describeTensor(t).dtype).toBe('float16');
 });
 
-test("the browser's checksum is Node's", () => {
+test("the browser's checksum and inflater agree with Node's", () => {
   const bytes = fixtureBytes('stored.npz');
   expect(browserFiles.crc32(bytes.subarray(99), browserFiles.crc32(bytes.subarray(0, 99), 0))).toBe(crc32(bytes));
+  const inflated = (limit) => Buffer.from(browserFiles.inflateAtMost(deflateRawSync(bytes), limit));
+  expect([inflated(bytes.length + 1), inflated(50)]).toEqual([bytes, bytes.subarray(0, 50)]);
 });

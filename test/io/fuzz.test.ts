@@ -50,7 +50,7 @@ const seeds = Object.fromEntries(FORMATS.map((name) => [name, fixtures.filter(({
 const spliced = (bytes, at, count, inserted) =>
   Buffer.concat([bytes.subarray(0, at), inserted, bytes.subarray(at + count)]);
 
-/** Large enough to be inflated as a stream, unlike the fixtures. */
+/** Large enough for its header to be inflated as a stream, unlike the fixtures. */
 const streamedArchive = Buffer.from(
   zipSync(
     {

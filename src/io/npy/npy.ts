@@ -12,22 +12,19 @@ import { measureStrings, paddedStringFill, writePaddedStrings } from './strings.
 /** The bytes of a .npy file, which may be inside an archive. */
 export interface NpyFile {
   readonly size: number;
-  /** The bytes from the start, as often as it is called. */
-  open(): Steps<ByteStream>;
-  /** Runs before the data is read, and memory allocated for it. */
-  verify?(): Steps;
+  /** The bytes from the start, for a reader of just the header or of everything. May be called again. */
+  open(extent: 'header' | 'all'): Steps<ByteStream>;
 }
 
 export function* describeNpy(file: NpyFile): Steps<StoredTensor> {
-  const header = yield* readNpyHeader(yield* file.open());
+  const header = yield* readNpyHeader(yield* file.open('header'));
   const { dtype, shape, fortranOrder, headerBytes } = header;
   checkSize(header, file.size - headerBytes);
   return { dtype, shape, fortranOrder: fortranOrder && shape.length > 1, open: () => openData(file, header) };
 }
 
 function* openData(file: NpyFile, header: NpyHeader): Steps<Fill> {
-  if (file.verify) yield* file.verify();
-  const stream = yield* file.open();
+  const stream = yield* file.open('all');
   yield* take(stream, header.headerBytes);
   return header.encoding ? paddedStringFill(stream, header) : rawFill(stream, header.bigEndian);
 }

@@ -11,8 +11,13 @@ export const DEFLATED = 8;
 const LOCAL_HEADER_SIGNATURE = 0x04034b50;
 /** Deflate's best: a match of 258 bytes in two bits. */
 const MAX_EXPANSION = 1032;
-/** An entry that is both this large and this compressed is checked before memory is allocated for it. */
-const SUSPECT = { bytes: 2 ** 26, expansion: 32 };
+/**
+ * A smaller entry is inflated in one call, which in Node is five times as fast as the stream, and needs no setting up.
+ * For a header alone that pays only while the entry is tiny.
+ */
+const AT_ONCE_BYTES = { header: 2 ** 14, all: 2 ** 26 };
+/** A streamed entry that claims to expand this much is read through first, so that a false claim costs no memory. */
+const SUSPECT_EXPANSION = 32;
 const CHECKED_BYTES = 2 ** 22;
 
 /** One entry's contents. */
@@ -28,32 +33,36 @@ export class ZipFile {
   }
 
   /** The length and the checksum are verified as the last byte is read. */
-  *open(): Steps<ByteStream> {
+  *open(extent: 'header' | 'all'): Steps<ByteStream> {
+    const { size, compressedSize } = this.entry;
     checkMethod(this.entry);
     this.#dataStart ??= yield* findData(this.source, this.entry);
-    return new CheckedStream(this.source.streamFrom(this.#dataStart), this.entry);
+    const atOnce = Math.max(size, compressedSize) < AT_ONCE_BYTES[extent];
+    if (extent === 'all' && !atOnce && size >= compressedSize * SUSPECT_EXPANSION) {
+      yield* discard(this.#streamFrom(this.#dataStart, false), size);
+    }
+    return this.#streamFrom(this.#dataStart, atOnce);
   }
 
-  /** Reads through an entry that claims to expand enormously, so that a false claim costs no memory. */
-  *verify(): Steps {
-    if (this.size < SUSPECT.bytes || this.size < this.entry.compressedSize * SUSPECT.expansion) return;
-    const stream = yield* this.open();
-    const scratch = new Uint8Array(CHECKED_BYTES);
-    for (let left = this.size; left > 0; left -= scratch.length) yield* stream.read(scratch.subarray(0, left));
+  #streamFrom(start: number, atOnce: boolean): ByteStream {
+    const raw = this.source.streamFrom(start);
+    return new CheckedStream(this.entry.method === DEFLATED ? new Inflater(raw, this.entry, atOnce) : raw, this.entry);
   }
 }
 
+function* discard(stream: ByteStream, count: number): Steps {
+  const scratch = new Uint8Array(CHECKED_BYTES);
+  for (let left = count; left > 0; left -= scratch.length) yield* stream.read(scratch.subarray(0, left));
+}
+
 class CheckedStream implements ByteStream {
-  readonly #contents: ByteStream;
   #position = 0;
   #crc = 0;
 
   constructor(
-    raw: ByteStream,
+    private readonly contents: ByteStream,
     private readonly entry: ZipEntry,
-  ) {
-    this.#contents = entry.method === DEFLATED ? new Inflater(raw, entry) : raw;
-  }
+  ) {}
 
   *read(target: Uint8Array): Steps {
     const { size, crc } = this.entry;
@@ -61,11 +70,11 @@ class CheckedStream implements ByteStream {
     if (this.#position > size) throw badFile(`the entry is truncated: it has only ${size} bytes`);
     for (let at = 0; at < target.length; at += CHECKED_BYTES) {
       const part = target.length > CHECKED_BYTES ? target.subarray(at, at + CHECKED_BYTES) : target;
-      yield* this.#contents.read(part);
+      yield* this.contents.read(part);
       this.#crc = crc32(part, this.#crc);
     }
     if (this.#position < size) return;
-    if (this.#contents instanceof Inflater) yield* this.#contents.finish();
+    if (this.contents instanceof Inflater) yield* this.contents.finish();
     if (this.#crc !== crc) throw badFile('the checksum (CRC-32) does not match: the archive is damaged');
   }
 }

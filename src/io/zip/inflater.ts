@@ -1,4 +1,5 @@
-import { Inflate, inflateSync } from 'fflate';
+import { Inflate } from 'fflate';
+import { inflateAtMost } from '#files';
 import { type ByteStream, take } from '../bytes/source.js';
 import { badFile } from '../errors.js';
 import type { Steps } from '../steps.js';
@@ -8,10 +9,10 @@ import type { ZipEntry } from './directory.js';
 const FEED_BYTES = { least: 2 ** 9, most: 2 ** 15 };
 /** Twice the longest stored block: input that gives no output for this long is not part of the stream. */
 const MAX_IDLE_BYTES = 2 ** 17;
-/** A smaller entry is inflated in one call, sooner than a stream could set up its buffers. */
-const STREAMED_BYTES = 2 ** 14;
 
-/** Inflates only as far as it is read, and never past the size that the directory declares. */
+const tooLong = (size: number) => badFile(`the entry expands to more than the ${size} bytes that it declares`);
+
+/** Inflates at once, or only as far as it is read; and never far past the size that the directory declares. */
 export class Inflater implements ByteStream {
   #output: Uint8Array = new Uint8Array(0);
   #consumed = 0;
@@ -22,6 +23,7 @@ export class Inflater implements ByteStream {
   constructor(
     private readonly compressed: ByteStream,
     private readonly entry: ZipEntry,
+    private readonly atOnce: boolean,
   ) {}
 
   *read(target: Uint8Array): Steps {
@@ -43,20 +45,20 @@ export class Inflater implements ByteStream {
     const { size, compressedSize } = this.entry;
     const left = compressedSize - this.#consumed;
     if (left === 0) throw badFile(`the entry expands to ${this.#produced} bytes, not the ${size} that it declares`);
-    const atOnce = Math.max(size, compressedSize) < STREAMED_BYTES;
-    const length = atOnce ? left : Math.min(left, FEED_BYTES.most, Math.max(wanted, FEED_BYTES.least));
+    const length = this.atOnce ? left : Math.min(left, FEED_BYTES.most, Math.max(wanted, FEED_BYTES.least));
     const input = yield* take(this.compressed, length);
     this.#consumed += length;
     try {
       // The spare byte shows an entry that expands too far.
-      if (atOnce) this.#output = inflateSync(input, { out: new Uint8Array(size + 1) });
+      if (this.atOnce) this.#output = inflateAtMost(input, size + 1);
       else this.#push(input, length === left);
     } catch (error) {
-      throw badFile(`the compressed data is damaged: ${(error as Error).message}`);
+      const overflowed = (error as { code?: unknown }).code === 'ERR_BUFFER_TOO_LARGE';
+      throw overflowed ? tooLong(size) : badFile(`the compressed data is damaged: ${(error as Error).message}`);
     }
     this.#produced += this.#output.length;
     this.#idle = this.#output.length > 0 ? 0 : this.#idle + input.length;
-    if (this.#produced > size) throw badFile(`the entry expands to more than the ${size} bytes that it declares`);
+    if (this.#produced > size) throw tooLong(size);
     if (this.#idle > MAX_IDLE_BYTES) throw badFile('the compressed data is damaged: it goes on without any output');
   }
 
