@@ -37,9 +37,11 @@ export {
 export { strChars, strCharWidth, strFromUtf16, strLength } from './object/str';
 export { finish } from './object/temporaries';
 export { arithmetic, divide } from './ops/arithmetic';
+export { argExtreme } from './ops/extremes';
 export { arange, random } from './ops/generate';
+export { normalize } from './ops/moments';
 export { areClose } from './ops/predicates';
-export { sum } from './ops/reductions';
+export { reduce } from './ops/reductions';
 export {
   argumentSpace,
   cast,

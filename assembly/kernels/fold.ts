@@ -1,44 +1,42 @@
 // The loops of all reductions. Values are combined as a tree, so a float sum is as accurate as a pairwise one.
-import { Simd, storePart } from './simd';
+import { Simd } from './simd';
 
-export enum FoldMode {
-  /** Each row becomes one element of `out`. */
-  Rows,
-  /** Each column becomes one element of `out`. */
-  Columns,
-  /** The same, going on from what `out` holds. */
-  MoreColumns,
-}
+/**
+ * Folds dense rows. With `above` as EACH_ROW, each row becomes one element of `out`. Otherwise each column does, there
+ * are at most FOLD_ROWS rows, and `out` holds the fold of the `above` rows before them. `setting` is the op's own.
+ * `out` is scratch: a kernel may write up to 64 bytes past its results.
+ */
+export type Fold = (out: usize, source: usize, rowStep: isize, rows: i32, cols: i32, above: i32, setting: v128) => void;
 
-/** The rows are dense. When folding columns there are at most FOLD_ROWS of them. */
-export type Fold = (out: usize, source: usize, rowStep: isize, rows: i32, cols: i32, mode: FoldMode) => void;
-
+export const EACH_ROW = -1;
 export const FOLD_ROWS = 8;
 
 export declare class FoldOp {
   identity<T>(): T;
   /** Applied to the input before it is combined. */
-  prepare<T>(a: v128): v128;
+  prepare<T>(a: v128, setting: v128): v128;
   vector<T>(a: v128, b: v128): v128;
+  /** Applied to the results. It is its own inverse, so that a fold can go on from them. */
+  conclude(a: v128, setting: v128): v128;
 }
 
 @final
 @unmanaged
-class Tree<Op extends FoldOp, T> {
-  @inline one(source: usize): v128 {
-    return changetype<Op>(0).prepare<T>(v128.load(source));
+export class Tree<Op extends FoldOp, T> {
+  @inline one(source: usize, setting: v128): v128 {
+    return changetype<Op>(0).prepare<T>(v128.load(source), setting);
   }
 
-  @inline two(source: usize, step: isize): v128 {
-    return changetype<Op>(0).vector<T>(this.one(source), this.one(source + step));
+  @inline two(source: usize, step: isize, setting: v128): v128 {
+    return changetype<Op>(0).vector<T>(this.one(source, setting), this.one(source + step, setting));
   }
 
-  @inline four(source: usize, step: isize): v128 {
-    return changetype<Op>(0).vector<T>(this.two(source, step), this.two(source + 2 * step, step));
+  @inline four(source: usize, step: isize, setting: v128): v128 {
+    return changetype<Op>(0).vector<T>(this.two(source, step, setting), this.two(source + 2 * step, step, setting));
   }
 
-  @inline eight(source: usize, step: isize): v128 {
-    return changetype<Op>(0).vector<T>(this.four(source, step), this.four(source + 4 * step, step));
+  @inline eight(source: usize, step: isize, setting: v128): v128 {
+    return changetype<Op>(0).vector<T>(this.four(source, step, setting), this.four(source + 4 * step, step, setting));
   }
 
   /** Leaves the result in the first lane. */
@@ -52,7 +50,14 @@ class Tree<Op extends FoldOp, T> {
   }
 }
 
-function foldRows<Op extends FoldOp, T>(out: usize, source: usize, rowStep: isize, rows: i32, cols: i32): void {
+function foldRows<Op extends FoldOp, T>(
+  out: usize,
+  source: usize,
+  rowStep: isize,
+  rows: i32,
+  cols: i32,
+  setting: v128,
+): void {
   const op = changetype<Op>(0);
   const tree = changetype<Tree<Op, T>>(0);
   const identity = v128.splat<T>(op.identity<T>());
@@ -64,13 +69,12 @@ function foldRows<Op extends FoldOp, T>(out: usize, source: usize, rowStep: isiz
     for (const end = source + (bytes & ~127); at != end; ) {
       let part = identity;
       for (const stop = at + min<usize>(end - at, 1024); at != stop; at += 128)
-        part = op.vector<T>(part, tree.eight(at, 16));
+        part = op.vector<T>(part, tree.eight(at, 16, setting));
       total = op.vector<T>(total, part);
     }
-    let rest = identity;
-    for (const end = source + (bytes & ~15); at != end; at += 16) rest = op.vector<T>(rest, tree.one(at));
-    rest = op.vector<T>(rest, v128.bitselect(tree.one(at), identity, tail));
-    Simd.storeLow(out, tree.acrossLanes(op.vector<T>(total, rest)), sizeof<T>());
+    let rest = v128.bitselect(tree.one(source + (bytes & ~15), setting), identity, tail);
+    for (const end = source + (bytes & ~15); at != end; at += 16) rest = op.vector<T>(rest, tree.one(at, setting));
+    Simd.storeLow(out, op.conclude(tree.acrossLanes(op.vector<T>(total, rest)), setting), sizeof<T>());
   }
 }
 
@@ -81,29 +85,40 @@ function foldColumns<Op extends FoldOp, T>(
   rows: i32,
   cols: i32,
   resumes: bool,
+  setting: v128,
 ): void {
   const op = changetype<Op>(0);
   const tree = changetype<Tree<Op, T>>(0);
-  for (let bytes = cols * <i32>sizeof<T>(); bytes > 0; bytes -= 16, out += 16, source += 16) {
+  for (const end = out + cols * sizeof<T>(); out < end; out += 16, source += 16) {
     let total: v128;
     if (rows == FOLD_ROWS) {
-      total = tree.eight(source, rowStep);
+      total = tree.eight(source, rowStep, setting);
     } else {
-      total = tree.one(source);
-      for (let row = 1; row < rows; row++) total = op.vector<T>(total, tree.one(source + row * rowStep));
+      total = tree.one(source, setting);
+      for (let row = 1; row < rows; row++) total = op.vector<T>(total, tree.one(source + row * rowStep, setting));
     }
-    if (resumes) total = op.vector<T>(v128.load(out), total);
-    if (bytes < 16) {
-      storePart(out, total, bytes);
-      return;
-    }
-    v128.store(out, total);
+    if (resumes) total = op.vector<T>(op.conclude(v128.load(out), setting), total);
+    v128.store(out, op.conclude(total, setting));
   }
 }
 
 export function foldKernel<Op extends FoldOp, T>(): Fold {
-  return (out: usize, source: usize, rowStep: isize, rows: i32, cols: i32, mode: FoldMode): void => {
-    if (mode == FoldMode.Rows) foldRows<Op, T>(out, source, rowStep, rows, cols);
-    else foldColumns<Op, T>(out, source, rowStep, rows, cols, mode == FoldMode.MoreColumns);
+  return (out: usize, source: usize, rowStep: isize, rows: i32, cols: i32, above: i32, setting: v128): void => {
+    if (above == EACH_ROW) foldRows<Op, T>(out, source, rowStep, rows, cols, setting);
+    else foldColumns<Op, T>(out, source, rowStep, rows, cols, above != 0, setting);
   };
+}
+
+/** Folds each column of any number of rows. */
+export function foldAllColumns(
+  kernel: Fold,
+  out: usize,
+  source: usize,
+  rowStep: isize,
+  rows: i32,
+  cols: i32,
+  setting: v128,
+): void {
+  for (let above = 0; above < rows; above += FOLD_ROWS, source += FOLD_ROWS * rowStep)
+    kernel(out, source, rowStep, min(rows - above, FOLD_ROWS), cols, above, setting);
 }

@@ -1,36 +1,51 @@
 import { DType } from '../abi/dtypes';
-import { computeTypeOf, isComplex, realTypeOf, requireNumeric } from '../dtype/dtype';
+import { Reduction } from '../abi/reductions';
+import { isComplex, requireNumeric, requireReal } from '../dtype/dtype';
 import { sumTypeOf } from '../dtype/promotion';
-import { Fold, foldKernel } from '../kernels/fold';
-import { Sum } from '../kernels/folds';
 import { Numbers } from '../memory/arguments';
-import { resolveAxes } from '../tensor/shape';
+import { resolveAxes, Shape } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
-import { complexPart, withUnitAxes } from '../tensor/views';
-import { foldInto, reducedShape } from './fold';
+import { complexPart } from '../tensor/views';
+import { copyElements } from './copy';
+import { extremeOf } from './extremes';
+import { reducedShape } from './fold';
+import { meanOf, normOf } from './moments';
 import { deliver } from './results';
-
-function sumKernel(as: DType): Fold {
-  if (as == DType.Float32) return foldKernel<Sum, f32>();
-  return as == DType.Float64 ? foldKernel<Sum, f64>() : foldKernel<Sum, i64>();
-}
+import { productOf, sumOf } from './sums';
 
 /** Held. */
-export function summed(source: Tensor, axes: u32, keepsDims: bool, dtype: DType): Tensor {
-  requireNumeric(source.dtype);
-  const result = newTensor(reducedShape(source.shape, axes, keepsDims), dtype);
-  const target = keepsDims ? result : withUnitAxes(result, axes);
-  const as = computeTypeOf(realTypeOf(dtype));
-  const kernel = sumKernel(as);
-  if (isComplex(dtype)) {
-    for (let part = 0; part < 2; part++)
-      foldInto(complexPart(target, part), complexPart(source, part), axes, as, kernel, kernel);
-  } else {
-    foldInto(target, source, axes, as, kernel, kernel);
+function reducedReals(op: Reduction, source: Tensor, axes: u32, shape: Shape): Tensor {
+  switch (op) {
+    case Reduction.Sum:
+      return sumOf(source, axes, shape, sumTypeOf(source.dtype));
+    case Reduction.Mean:
+      return meanOf(source, axes, shape);
+    case Reduction.Prod:
+      return productOf(source, axes, shape, sumTypeOf(source.dtype));
+    case Reduction.Norm:
+      return normOf(source, axes, shape);
+    case Reduction.Min:
+    case Reduction.Max:
+      return extremeOf(source, axes, shape, source.dtype, op == Reduction.Max);
+    default:
+      return extremeOf(source, axes, shape, DType.Bool, op == Reduction.Any);
   }
-  return result;
 }
 
-export function sum(source: Tensor, axes: Numbers | null, keepsDims: bool, out: Tensor | null): Tensor {
-  return deliver(summed(source, resolveAxes(axes, source.rank), keepsDims, sumTypeOf(source.dtype)), out);
+export function reduce(
+  op: Reduction,
+  source: Tensor,
+  axes: Numbers | null,
+  keepsDims: bool,
+  out: Tensor | null,
+): Tensor {
+  if (op == Reduction.Sum || op == Reduction.Mean) requireNumeric(source.dtype);
+  else requireReal(source.dtype);
+  const mask = resolveAxes(axes, source.rank);
+  const shape = reducedShape(source.shape, mask, keepsDims);
+  if (!isComplex(source.dtype)) return deliver(reducedReals(op, source, mask, shape), out);
+  const result = newTensor(shape, source.dtype);
+  for (let part = 0; part < 2; part++)
+    copyElements(complexPart(result, part), reducedReals(op, complexPart(source, part), mask, shape));
+  return deliver(result, out);
 }

@@ -15,6 +15,6 @@ export {
 } from './constructors.js';
 export type { CastOptions } from './copies.js';
 export type { Operand, OutOption } from './operands.js';
-export type { ReduceOptions } from './reductions.js';
+export type { ArgOptions, ReduceOptions } from './reductions.js';
 export { Tensor } from './tensor.js';
 export type { SliceSpec } from './views.js';

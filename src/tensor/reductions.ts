@@ -1,9 +1,10 @@
-import { type Axes, passNumbers, readAxes, readFlag, readOptions } from '../runtime/arguments.js';
+import { Reduction } from '../../assembly/abi/reductions.js';
+import { type Axes, passNumbers, readAxes, readFlag, readInteger, readOptions } from '../runtime/arguments.js';
 import type { DType } from '../runtime/dtypes.js';
 import { enter } from '../runtime/errors.js';
 import { wasm } from '../runtime/wasm.js';
 import { type OutOption, passOut, resultOf } from './operands.js';
-import type { SumOf } from './result-types.js';
+import type { FloatOf, SumOf } from './result-types.js';
 import { pointerOf, type Tensor } from './tensor.js';
 
 export interface ReduceOptions extends OutOption {
@@ -11,14 +12,107 @@ export interface ReduceOptions extends OutOption {
   keepDims?: boolean;
 }
 
-/** An omitted or null `axis` means all axes. Each returns a new tensor that the caller disposes, or `out`. */
+export interface ArgOptions extends ReduceOptions {
+  /** Gives the last of equal elements, or of NaNs, instead of the first. */
+  last?: boolean;
+}
+
+function reduce<R extends DType>(
+  name: string,
+  op: Reduction,
+  t: unknown,
+  axis: unknown,
+  options?: ReduceOptions,
+): Tensor<R> {
+  enter(name);
+  const { out, keepDims } = readOptions(options);
+  const axes = readAxes(axis);
+  const keepsDims = readFlag(keepDims, 'keepDims', false);
+  return resultOf(wasm.reduce(op, pointerOf(t), passNumbers(axes), keepsDims, passOut(out)), out);
+}
+
+function findExtreme(
+  name: string,
+  isGreatest: boolean,
+  t: unknown,
+  axis: unknown,
+  options?: ArgOptions,
+): Tensor<'int64'> {
+  enter(name);
+  const { out, keepDims, last } = readOptions(options);
+  const axes = axis === undefined || axis === null ? null : [readInteger(axis, 'axis')];
+  const keepsDims = readFlag(keepDims, 'keepDims', false);
+  const takesLast = readFlag(last, 'last', false);
+  return resultOf(
+    wasm.argExtreme(pointerOf(t), passNumbers(axes), isGreatest, keepsDims, takesLast, passOut(out)),
+    out,
+  );
+}
+
+/**
+ * An omitted or null `axis` means all axes, and an empty list none. Each returns a new tensor that the caller disposes,
+ * or `out`. Narrow floats accumulate in float32 and round once.
+ */
 export class ReductionMethods<D extends DType> {
-  /** The sum, pairwise for floats and in 64 bits for integers. */
+  /** The sum, pairwise for floats and in 64 bits for integers. Of no elements it is 0. */
   sum(axis?: Axes | null, options?: ReduceOptions): Tensor<SumOf<D>> {
-    enter('sum');
-    const { out, keepDims } = readOptions(options);
-    const axes = readAxes(axis);
-    const keepsDims = readFlag(keepDims, 'keepDims', false);
-    return resultOf(wasm.sum(pointerOf(this), passNumbers(axes), keepsDims, passOut(out)), out);
+    return reduce('sum', Reduction.Sum, this, axis, options);
+  }
+
+  /**
+   * The mean, which is right even where the sum would overflow. Integers are summed exactly, and give float32. Of no
+   * elements it is NaN.
+   */
+  mean(axis?: Axes | null, options?: ReduceOptions): Tensor<FloatOf<D>> {
+    return reduce('mean', Reduction.Mean, this, axis, options);
+  }
+
+  /** The product. Integers multiply in 64 bits, and wrap. Of no elements it is 1. */
+  prod(axis?: Axes | null, options?: ReduceOptions): Tensor<SumOf<D>> {
+    return reduce('prod', Reduction.Prod, this, axis, options);
+  }
+
+  /**
+   * The least element, or NaN if there is one; -0 is below 0. Of no elements it is Infinity, or the dtype's greatest
+   * value if it has no infinity.
+   */
+  min(axis?: Axes | null, options?: ReduceOptions): Tensor<D> {
+    return reduce('min', Reduction.Min, this, axis, options);
+  }
+
+  /**
+   * The greatest element, or NaN if there is one; 0 is above -0. Of no elements it is -Infinity, or the dtype's least
+   * value if it has no infinity.
+   */
+  max(axis?: Axes | null, options?: ReduceOptions): Tensor<D> {
+    return reduce('max', Reduction.Max, this, axis, options);
+  }
+
+  /** The L2 norm, which is right even where the squares would overflow or underflow. Integers give float32. */
+  norm(axis?: Axes | null, options?: ReduceOptions): Tensor<FloatOf<D>> {
+    return reduce('norm', Reduction.Norm, this, axis, options);
+  }
+
+  /** Whether any element is not zero, as NaN is not. Of no elements it is false. */
+  any(axis?: Axes | null, options?: ReduceOptions): Tensor<'bool'> {
+    return reduce('any', Reduction.Any, this, axis, options);
+  }
+
+  /** Whether no element is zero. Of no elements it is true. */
+  all(axis?: Axes | null, options?: ReduceOptions): Tensor<'bool'> {
+    return reduce('all', Reduction.All, this, axis, options);
+  }
+
+  /**
+   * The index of the first greatest element, or of the first NaN. With no axis it counts in C order through the whole
+   * tensor. An empty axis throws.
+   */
+  argmax(axis?: number | null, options?: ArgOptions): Tensor<'int64'> {
+    return findExtreme('argmax', true, this, axis, options);
+  }
+
+  /** The index of the first least element, or of the first NaN; otherwise as `argmax`. */
+  argmin(axis?: number | null, options?: ArgOptions): Tensor<'int64'> {
+    return findExtreme('argmin', false, this, axis, options);
   }
 }

@@ -1,0 +1,10 @@
+export enum Reduction {
+  Sum,
+  Mean,
+  Prod,
+  Min,
+  Max,
+  Norm,
+  Any,
+  All,
+}
