@@ -74,10 +74,10 @@ export class RawData {
   @inline static holding(address: usize, dtype: DType, count: u64): Buffer {
     const buffer = Buffer.holding(address);
     const available = buffer.data + buffer.size - address;
-    if (count * sizeOf(dtype) > <u64>available || address & (alignmentOf(dtype) - 1) || dtype == DType.String) {
-      failRange(address, dtype, <f64>count, available);
-    }
-    return buffer;
+    const excess = (<u64>available - count * sizeOf(dtype)) >> 63;
+    if (!(<u32>excess | (address & (alignmentOf(dtype) - 1)) | u32(dtype == DType.String))) return buffer;
+    failRange(address, dtype, <f64>count, available);
+    return unreachable();
   }
 }
 

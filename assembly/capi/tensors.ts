@@ -5,7 +5,7 @@ import { fail } from '../host';
 import { Owner } from '../object/buffer';
 import { Handles } from '../object/handles';
 import { IMMORTAL, retain, tensorType } from '../object/object';
-import { finish } from '../object/temporaries';
+import { hold, keepLastHeld } from '../object/temporaries';
 import { endByte, lowestByte } from '../tensor/layout';
 import { shapeArgument } from '../tensor/shape';
 import { Flag, newTensor, Tensor } from '../tensor/tensor';
@@ -59,8 +59,9 @@ export function retainForC(tensor: Tensor): f64 {
 }
 
 class Births {
-  /** Makes a new reference the C API's, after `Handles.prepare`. */
+  /** Makes the reference that was held last the C API's, after `Handles.prepare`. */
   @inline static handOver(tensor: Tensor): f64 {
+    keepLastHeld();
     const slot = Handles.open(tensor);
     tensor.handleSlot = slot;
     tensor.cReferences = 1;
@@ -71,33 +72,36 @@ class Births {
 /** The shape is the shape argument. */
 export function createOver(address: usize, dtype: DType, owning: bool): f64 {
   const shape = shapeArgument();
-  const count = shape.count();
-  const buffer = address ? RawData.holding(address, dtype, count) : null;
-  if (!buffer) checkHasRawBytes(dtype);
-  else if (owning) checkCallerOwns(buffer, address);
   Handles.prepare();
-  const tensor = Tensor.allocate(shape.rank, dtype, Flag.Dense | Flag.KnownToC | (owning ? Flag.Owning : 0));
-  tensor.layOutDensely(shape);
-  if (buffer) {
-    if (owning) buffer.owner = <u8>Owner.Tensor;
-    else buffer.refcount++;
+  const tensor = hold(Tensor.allocate(shape.rank, dtype, Flag.Dense | Flag.KnownToC | (i32(owning) * Flag.Owning)));
+  const count = tensor.layOutDensely(shape);
+  if (address) {
+    const buffer = RawData.holding(address, dtype, count);
+    if (!owning) {
+      buffer.refcount++;
+    } else {
+      checkCallerOwns(buffer, address);
+      buffer.owner = <u8>Owner.Tensor;
+    }
     tensor.buffer = buffer;
-    tensor.data = tensor.allocated = address;
+    tensor.data = address;
+    tensor.allocated = address;
+  } else {
+    checkHasRawBytes(dtype);
   }
   return Births.handOver(tensor);
 }
 
 export function createEmpty(dtype: DType): f64 {
   Handles.prepare();
-  const tensor = retain(newTensor(shapeArgument(), dtype));
-  finish();
+  const tensor = newTensor(shapeArgument(), dtype);
   tensor.flags |= Flag.KnownToC;
   return Births.handOver(tensor);
 }
 
 export function createUntyped(rank: i32): f64 {
   Handles.prepare();
-  const tensor = Tensor.allocate(rank, DType.Undefined, Flag.KnownToC);
+  const tensor = hold(Tensor.allocate(rank, DType.Undefined, Flag.KnownToC));
   for (let axis = 0; axis < rank; axis++) tensor.setAxis(axis, 0, 0);
   return Births.handOver(tensor.settle());
 }
@@ -114,7 +118,10 @@ export function failNotDestroyable(tensor: Tensor): void {
 
 export function destroy(handle: f64): void {
   const tensor = Handles.lookUp<Tensor>(handle, tensorType);
-  if (!tensor.cReferences) failNotDestroyable(tensor);
+  if (!tensor.cReferences) {
+    failNotDestroyable(tensor);
+    unreachable();
+  }
   tensor.cReferences--;
   if (!--tensor.refcount) tensor.dealloc();
 }

@@ -13,54 +13,53 @@ export enum Kind {
   String,
 }
 
-// One row for each DType: kind, bytes, bits, and the dtype that arithmetic on it is done in.
+// One row for each DType: kind, bytes, alignment, bits, and the dtype that arithmetic on it is done in.
 // biome-ignore format: a table
 const TRAITS = memory.data<u8>([
-  <u8>Kind.None, 0, 0, <u8>DType.Undefined,
-  <u8>Kind.Float, 4, 32, <u8>DType.Float32,
-  <u8>Kind.Unsigned, 1, 8, <u8>DType.Uint8,
-  <u8>Kind.Signed, 1, 8, <u8>DType.Int8,
-  <u8>Kind.Unsigned, 2, 16, <u8>DType.Uint16,
-  <u8>Kind.Signed, 2, 16, <u8>DType.Int16,
-  <u8>Kind.Signed, 4, 32, <u8>DType.Int32,
-  <u8>Kind.Signed, 8, 64, <u8>DType.Int64,
-  <u8>Kind.String, 4, 32, <u8>DType.String,
-  <u8>Kind.Bool, 1, 1, <u8>DType.Uint8,
-  <u8>Kind.Float, 2, 16, <u8>DType.Float32, // float16
-  <u8>Kind.Float, 8, 64, <u8>DType.Float64,
-  <u8>Kind.Unsigned, 4, 32, <u8>DType.Uint32,
-  <u8>Kind.Unsigned, 8, 64, <u8>DType.Uint64,
-  <u8>Kind.Complex, 8, 64, <u8>DType.Complex64,
-  <u8>Kind.Complex, 16, 128, <u8>DType.Complex128,
-  <u8>Kind.Float, 2, 16, <u8>DType.Float32, // bfloat16
-  <u8>Kind.Float, 1, 8, <u8>DType.Float32, // float8e4m3fn
-  <u8>Kind.Float, 1, 8, <u8>DType.Float32, // float8e4m3fnuz
-  <u8>Kind.Float, 1, 8, <u8>DType.Float32, // float8e5m2
-  <u8>Kind.Float, 1, 8, <u8>DType.Float32, // float8e5m2fnuz
-  <u8>Kind.Unsigned, 1, 4, <u8>DType.Uint8, // uint4
-  <u8>Kind.Signed, 1, 4, <u8>DType.Int8, // int4
+  <u8>Kind.None, 0, 0, 0, <u8>DType.Undefined,
+  <u8>Kind.Float, 4, 4, 32, <u8>DType.Float32,
+  <u8>Kind.Unsigned, 1, 1, 8, <u8>DType.Uint8,
+  <u8>Kind.Signed, 1, 1, 8, <u8>DType.Int8,
+  <u8>Kind.Unsigned, 2, 2, 16, <u8>DType.Uint16,
+  <u8>Kind.Signed, 2, 2, 16, <u8>DType.Int16,
+  <u8>Kind.Signed, 4, 4, 32, <u8>DType.Int32,
+  <u8>Kind.Signed, 8, 8, 64, <u8>DType.Int64,
+  <u8>Kind.String, 4, 4, 32, <u8>DType.String,
+  <u8>Kind.Bool, 1, 1, 1, <u8>DType.Uint8,
+  <u8>Kind.Float, 2, 2, 16, <u8>DType.Float32, // float16
+  <u8>Kind.Float, 8, 8, 64, <u8>DType.Float64,
+  <u8>Kind.Unsigned, 4, 4, 32, <u8>DType.Uint32,
+  <u8>Kind.Unsigned, 8, 8, 64, <u8>DType.Uint64,
+  <u8>Kind.Complex, 8, 4, 64, <u8>DType.Complex64,
+  <u8>Kind.Complex, 16, 8, 128, <u8>DType.Complex128,
+  <u8>Kind.Float, 2, 2, 16, <u8>DType.Float32, // bfloat16
+  <u8>Kind.Float, 1, 1, 8, <u8>DType.Float32, // float8e4m3fn
+  <u8>Kind.Float, 1, 1, 8, <u8>DType.Float32, // float8e4m3fnuz
+  <u8>Kind.Float, 1, 1, 8, <u8>DType.Float32, // float8e5m2
+  <u8>Kind.Float, 1, 1, 8, <u8>DType.Float32, // float8e5m2fnuz
+  <u8>Kind.Unsigned, 1, 1, 4, <u8>DType.Uint8, // uint4
+  <u8>Kind.Signed, 1, 1, 4, <u8>DType.Int8, // int4
 ]);
 
 export function kindOf(dtype: DType): Kind {
-  return load<u8>(dtype << 2, TRAITS);
+  return load<u8>(dtype * 5, TRAITS);
 }
 
 export function sizeOf(dtype: DType): i32 {
-  return load<u8>(dtype << 2, TRAITS + 1);
+  return load<u8>(dtype * 5, TRAITS + 1);
 }
 
 export function bitsOf(dtype: DType): i32 {
-  return load<u8>(dtype << 2, TRAITS + 2);
+  return load<u8>(dtype * 5, TRAITS + 3);
 }
 
 /** Kernels exist for these alone; other dtypes are converted on the way in and out. */
 export function computeTypeOf(dtype: DType): DType {
-  return load<u8>(dtype << 2, TRAITS + 3);
+  return load<u8>(dtype * 5, TRAITS + 4);
 }
 
-/** A complex element is aligned as its parts are. */
 export function alignmentOf(dtype: DType): i32 {
-  return sizeOf(dtype) >> i32(isComplex(dtype));
+  return load<u8>(dtype * 5, TRAITS + 2);
 }
 
 export function isIntegral(dtype: DType): bool {

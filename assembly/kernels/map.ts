@@ -29,17 +29,30 @@ export declare class ComplexOp {
 /** The op's fields, if it has any, are the constants at `b`. */
 export function mapUnary<Op extends UnaryOp, In, Out>(): Kernel {
   return (out: usize, a: usize, b: usize, _c: usize, count: i32): void => {
-    const lanes = 16 / max<i32>(sizeof<In>(), sizeof<Out>());
+    const lanes = 16 / (sizeof<In>() > sizeof<Out>() ? <i32>sizeof<In>() : <i32>sizeof<Out>());
+    const step = lanes * sizeof<In>();
+    const op = changetype<Op>(b);
+    // V8 checks the stack on every turn of a loop, which costs as much as a cheap op.
+    for (; count >= 4 * lanes; count -= 4 * lanes, out += 4 * lanes * sizeof<Out>(), a += 4 * step) {
+      Simd.storeFour(
+        out,
+        op.vector<In>(v128.load(a)),
+        op.vector<In>(v128.load(a, step)),
+        op.vector<In>(v128.load(a, 2 * step)),
+        op.vector<In>(v128.load(a, 3 * step)),
+        lanes * sizeof<Out>(),
+      );
+    }
     // The tail is one more whole vector, stored in part, so that an op needs no scalar twin.
     while (true) {
-      const result = changetype<Op>(b).vector<In>(v128.load(a));
+      const result = op.vector<In>(v128.load(a));
       if (count < lanes) {
         if (count) storePart(out, result, count * sizeof<Out>());
         return;
       }
       Simd.storeLow(out, result, lanes * sizeof<Out>());
       out += lanes * sizeof<Out>();
-      a += lanes * sizeof<In>();
+      a += step;
       count -= lanes;
     }
   };
@@ -49,8 +62,19 @@ export function mapUnary<Op extends UnaryOp, In, Out>(): Kernel {
 export function mapBinary<Op extends BinaryOp, In, Out>(): Kernel {
   return (out: usize, a: usize, b: usize, _c: usize, count: i32): void => {
     const lanes = 16 / <i32>sizeof<In>();
+    const op = changetype<Op>(0);
+    for (; count >= 4 * lanes; count -= 4 * lanes, out += 4 * lanes * sizeof<Out>(), a += 64, b += 64) {
+      Simd.storeFour(
+        out,
+        op.vector<In>(v128.load(a), v128.load(b)),
+        op.vector<In>(v128.load(a, 16), v128.load(b, 16)),
+        op.vector<In>(v128.load(a, 32), v128.load(b, 32)),
+        op.vector<In>(v128.load(a, 48), v128.load(b, 48)),
+        lanes * sizeof<Out>(),
+      );
+    }
     while (true) {
-      const result = changetype<Op>(0).vector<In>(v128.load(a), v128.load(b));
+      const result = op.vector<In>(v128.load(a), v128.load(b));
       if (count < lanes) {
         if (count) storePart(out, result, count * sizeof<Out>());
         return;

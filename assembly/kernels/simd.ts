@@ -47,6 +47,23 @@ export class Simd {
     else v128.store8_lane(target, value, 0);
   }
 
+  /** `storeLow` of four vectors, end to end. */
+  @inline static storeFour(target: usize, a: v128, b: v128, c: v128, d: v128, bytes: usize): void {
+    if (bytes == 16) {
+      v128.store(target, a);
+      v128.store(target, b, 16);
+      v128.store(target, c, 32);
+      v128.store(target, d, 48);
+    } else if (bytes == 8) {
+      v128.store(target, Simd.zipLow<u64>(a, b));
+      v128.store(target, Simd.zipLow<u64>(c, d), 16);
+    } else if (bytes == 4) {
+      v128.store(target, Simd.zipLow<u64>(Simd.zipLow<u32>(a, b), Simd.zipLow<u32>(c, d)));
+    } else {
+      v128.store64_lane(target, Simd.zipLow<u32>(Simd.zipLow<u16>(a, b), Simd.zipLow<u16>(c, d)), 0);
+    }
+  }
+
   /** Alternates the lanes of the low halves of `a` and `b`. */
   @inline static zipLow<T>(a: v128, b: v128): v128 {
     if (sizeof<T>() == 1) return v128.shuffle<u8>(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);

@@ -63,6 +63,7 @@ function newSlab(sizeClass: u32): Span {
   slab.sizeClass = sizeClass;
   slab.blockBytes = blockBytes;
   slab.blockCount = <u32>(slab.end - slab.firstBlock) / blockBytes;
+  slab.inverseBlockBytes = u32.MAX_VALUE / blockBytes + 1;
   slab.used = 0;
   let next: usize = 0;
   for (let index = slab.blockCount; index > 0; index--) {
@@ -100,6 +101,7 @@ function allocateLarge(bytes: usize): usize {
   const span = allocateSpan(bytes, SpanUse.Large, bytes);
   span.blockBytes = <u32>(span.end - span.firstBlock);
   span.blockCount = 1;
+  span.inverseBlockBytes = 0;
   return span.firstBlock;
 }
 
@@ -147,9 +149,10 @@ export class Blocks {
   @inline static holding(address: usize): usize {
     const span = spanOf(address);
     // Pages outside the heap name the zeros at address 0, which read as a free span.
-    if (span.use == SpanUse.Free || spanOf(changetype<usize>(span)) != span) return 0;
-    const index = <u32>(address - span.firstBlock) / span.blockBytes;
-    return address >= span.firstBlock && index < span.blockCount ? span.firstBlock + index * span.blockBytes : 0;
+    if (i32(span.use == SpanUse.Free) | i32(spanOf(changetype<usize>(span)) != span)) return 0;
+    const offset = <u32>(address - span.firstBlock);
+    const index = <u32>((<u64>offset * span.inverseBlockBytes) >> 32);
+    return select<usize>(span.firstBlock + index * span.blockBytes, 0, offset < span.blockCount * span.blockBytes);
   }
 }
 

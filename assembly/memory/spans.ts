@@ -30,6 +30,8 @@ export class Span {
   previous: Span | null;
   next: Span | null;
   blockBytes: u32;
+  /** 2^32 / blockBytes, rounded up: multiplying by it divides exactly within a slab. */
+  inverseBlockBytes: u32;
   blockCount: u32;
   sizeClass: u32;
   /** Blocks handed out, plus one while this is the slab that its class allocates from. */

@@ -35,8 +35,9 @@ export class Buffer extends Obj {
   @inline static holding(address: usize): Buffer {
     // The byte before is in the same block even when the buffer is empty or `address` is its end.
     const buffer = changetype<Buffer>(Blocks.holding(address - 1));
-    if (buffer.type != bufferType || address - buffer.data > buffer.size || buffer.holdsStrings) failAddress(address);
-    return buffer;
+    if (buffer.type == bufferType && address - buffer.data <= buffer.size && !buffer.holdsStrings) return buffer;
+    failAddress(address);
+    return unreachable();
   }
 }
 

@@ -1,5 +1,6 @@
-// A handle is the double `generation * 2^32 + slot`. A slot's generation rises each time its object dies, and a slot
-// whose generations have run out is never used again, so no handle ever names a second object.
+// A handle is the double `2^52 + generation * 2^32 + slot`, whose low word is then the slot and whose high word tells
+// the generation. A slot's generation rises each time its object dies, and a slot whose generations have run out is
+// never used again, so no handle ever names a second object.
 import { ErrorCode } from '../abi/errors';
 import { fail } from '../host';
 import { allocateRaw, freeRaw, rawFootprint } from '../memory/blocks';
@@ -7,17 +8,18 @@ import { heap } from '../memory/heap';
 import { FIRST_HANDLE_TABLE, HANDLE_RECORD } from '../memory/map';
 import { Obj, Type } from './object';
 
-const FIRST_CAPACITY: u32 = 4096;
-/** Handles must stay below 2^53. */
-const LAST_GENERATION: u32 = (1 << 21) - 1;
-/** Set in the generation of a slot that names nothing, so that no handle matches it. */
-const VACANT: u32 = 1 << 31;
+const FIRST_CAPACITY: u32 = 2048;
+/** As the high words of handles. */
+const FIRST_GENERATION: u32 = 0x43300000;
+const LAST_GENERATION: u32 = 0x433fffff;
 
 @unmanaged
 class Slot {
+  /** That of the slot's object, or while the slot is vacant, of its next. */
   generation: u32;
-  /** The object, or in a vacant slot the next vacant one. */
-  target: usize;
+  /** null while the slot is vacant. */
+  object: Obj | null;
+  nextVacant: u32;
 }
 
 @unmanaged
@@ -33,17 +35,16 @@ const table = changetype<HandleTable>(HANDLE_RECORD);
 table.slots = FIRST_HANDLE_TABLE;
 table.capacity = FIRST_CAPACITY;
 table.count = 1;
-slotAt(0).generation = VACANT;
 
 function slotAt(index: u32): Slot {
-  return changetype<Slot>(table.slots + (index << 3));
+  return changetype<Slot>(table.slots + index * offsetof<Slot>());
 }
 
 /** The table is the runtime's own, so it is left out of the live bytes. */
 function growTable(): void {
   const peakBytes = heap.peakBytes;
-  const slots = allocateRaw((<u64>table.capacity) << 4);
-  memory.copy(slots, table.slots, table.capacity << 3);
+  const slots = allocateRaw(2 * <u64>table.capacity * offsetof<Slot>());
+  memory.copy(slots, table.slots, table.capacity * offsetof<Slot>());
   heap.liveBytes -= <u32>rawFootprint(slots);
   heap.peakBytes = peakBytes;
   if (table.slots != FIRST_HANDLE_TABLE) {
@@ -57,18 +58,17 @@ function growTable(): void {
 function addVacantSlot(): void {
   if (table.count == table.capacity) growTable();
   const slot = slotAt(table.count);
-  slot.generation = VACANT | 1;
-  slot.target = 0;
+  slot.generation = FIRST_GENERATION;
+  slot.object = null;
+  slot.nextVacant = 0;
   table.firstVacant = table.count++;
 }
 
 function failLookUp(handle: f64, type: Type): void {
-  const bits = <u64>handle;
-  const index = <u32>bits;
-  if (<f64>bits == handle && index && index < table.count && bits >> 32) {
-    if (bits >> 32 < <u64>(slotAt(index).generation & ~VACANT)) {
-      fail(ErrorCode.USE_AFTER_FREE, 'handle {n} was already destroyed', handle);
-    }
+  const index = <u32>reinterpret<u64>(handle);
+  const generation = <u32>(reinterpret<u64>(handle) >> 32);
+  if (index < table.count && generation >= FIRST_GENERATION && generation < slotAt(index).generation) {
+    fail(ErrorCode.USE_AFTER_FREE, 'handle {n} was already destroyed', handle);
   }
   fail(
     ErrorCode.INVALID_ARGUMENT,
@@ -88,35 +88,35 @@ export class Handles {
   @inline static open(object: Obj): u32 {
     const index = table.firstVacant;
     const slot = slotAt(index);
-    table.firstVacant = <u32>slot.target;
-    slot.target = changetype<usize>(object);
-    slot.generation &= ~VACANT;
+    table.firstVacant = slot.nextVacant;
+    slot.object = object;
     return index;
   }
 
   @inline static close(index: u32): void {
     const slot = slotAt(index);
     const generation = slot.generation;
-    slot.generation = (generation + 1) | VACANT;
-    if (generation == LAST_GENERATION) return;
-    slot.target = table.firstVacant;
-    table.firstVacant = index;
+    slot.generation = generation + 1;
+    slot.object = null;
+    const next = table.firstVacant;
+    slot.nextVacant = next;
+    table.firstVacant = select<u32>(next, index, generation == LAST_GENERATION);
   }
 
   @inline static of(index: u32): f64 {
-    return <f64>(((<i64>slotAt(index).generation) << 32) | <i64>index);
+    return reinterpret<f64>(((<u64>slotAt(index).generation) << 32) | <u64>index);
   }
 
   /** Borrowed. */
   @inline static lookUp<T>(handle: f64, type: Type): T {
-    if (!(handle >= 0 && handle < 9007199254740992.0)) failLookUp(handle, type);
-    const bits = <i64>handle;
-    const index = <u32>bits;
-    if (<f64>bits != handle || index >= table.count) failLookUp(handle, type);
-    const slot = slotAt(index);
-    if (slot.generation != <u32>(bits >> 32)) failLookUp(handle, type);
-    const object = changetype<Obj>(slot.target);
-    if (object.type != type) failLookUp(handle, type);
-    return changetype<T>(object);
+    const index = <u32>reinterpret<u64>(handle);
+    if (index < table.count) {
+      const slot = slotAt(index);
+      // A vacant slot's null reads the zeros at address 0, and so has no type.
+      const object = changetype<Obj>(slot.object);
+      if (slot.generation == <u32>(reinterpret<u64>(handle) >> 32) && object.type == type) return changetype<T>(object);
+    }
+    failLookUp(handle, type);
+    return unreachable();
   }
 }

@@ -13,6 +13,11 @@ export function hold<T>(object: T): T {
   return object;
 }
 
+/** Takes back the reference that was held last. */
+export function keepLastHeld(): void {
+  top -= 4;
+}
+
 /** A point to `releaseSince`, for loops that would otherwise hold without bound. */
 export function markTemporaries(): usize {
   return top;

@@ -40,7 +40,7 @@ export class Shape {
   }
 
   /** Refuses 2^32 elements or more. */
-  @inline count(): u32 {
+  count(): u32 {
     let count: u64 = 1;
     for (let axis = this.rank - 1; axis >= 0; axis--) {
       count *= this.dim(axis);

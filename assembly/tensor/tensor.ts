@@ -101,19 +101,22 @@ export class Tensor extends Obj {
     return this;
   }
 
-  /** Takes `shape`, of the tensor's rank, with C-order strides. */
-  @inline layOutDensely(shape: Shape): void {
-    const rank = shape.rank;
-    let strides = changetype<usize>(this) + rank * 12;
-    let stride: i64 = 1;
-    for (let axis = rank - 1; axis >= 0; axis--) {
-      const dim = shape.dim(axis);
-      this.shape.setDim(axis, dim);
-      strides -= 8;
-      store<i64>(strides, stride, offsetof<Tensor>());
+  /** Takes `shape`, of the tensor's rank, with C-order strides. Refuses one that is too large. */
+  @inline layOutDensely(shape: Shape): u32 {
+    const dims = changetype<usize>(this.shape);
+    const strides = dims + (shape.rank << 2);
+    let stride: u64 = 1;
+    let widest: u64 = 0;
+    for (let at = (<usize>shape.rank) << 2; at; at -= 4) {
+      const dim = load<u32>(changetype<usize>(shape) + at);
+      store<u32>(dims + at, dim);
+      store<u64>(strides + 2 * at - 4, stride);
       stride *= dim;
+      widest |= stride;
     }
-    this.count = <u32>stride;
+    const count = widest >> 32 ? shape.count() : <u32>stride;
+    this.count = count;
+    return count;
   }
 
   /** Gives up the tensor's reference to its buffer, and its claim if it has one. */
@@ -149,9 +152,8 @@ function sizeOfTensor(rank: i32): usize {
 
 /** Held: dense, owning, with unspecified contents (empty strings, for a string tensor). */
 export function newTensor(shape: Shape, dtype: DType): Tensor {
-  const bytes = <u64>shape.count() * sizeOf(dtype);
   const tensor = hold(Tensor.allocate(shape.rank, dtype, Flag.Dense | Flag.Owning));
-  tensor.layOutDensely(shape);
+  const bytes = <u64>tensor.layOutDensely(shape) * sizeOf(dtype);
   const buffer = newBuffer(bytes);
   buffer.owner = <u8>Owner.Tensor;
   if (dtype == DType.String) {
