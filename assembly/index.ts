@@ -36,11 +36,16 @@ export {
 } from './object/census';
 export { strChars, strCharWidth, strFromUtf16, strLength } from './object/str';
 export { finish } from './object/temporaries';
-export { arithmetic, divide } from './ops/arithmetic';
+export { arithmetic, divide, modulo } from './ops/arithmetic';
+export { clip } from './ops/bounds';
+export { compare } from './ops/comparison';
 export { argExtreme } from './ops/extremes';
 export { arange, random } from './ops/generate';
+export { logic, logicalNot, where } from './ops/logic';
 export { normalize } from './ops/moments';
+export { power } from './ops/power';
 export { areClose } from './ops/predicates';
+export { dequantize, quantize } from './ops/quantization';
 export { reduce } from './ops/reductions';
 export {
   argumentSpace,
@@ -56,6 +61,7 @@ export {
   writeElement,
   writeNumbers,
 } from './ops/transfer';
+export { unary } from './ops/unary';
 export {
   bitcast,
   broadcastTo,
@@ -68,7 +74,7 @@ export {
   transpose,
   unsqueeze,
 } from './ops/views';
-export { boolScalar, complexScalar, integerScalar, numberScalar, stringScalar } from './tensor/scalars';
+export { boolScalar, complexScalar, integerScalar, numberScalar, scalarValue, stringScalar } from './tensor/scalars';
 export { shapeArgument } from './tensor/shape';
 export {
   addressOf,

@@ -18,6 +18,7 @@ enum Row {
   /** Beyond this, it is 0 or infinite. */
   FiniteReach,
   Infinite,
+  SignBit,
   SqrtHalf,
   SmallestNormal,
   /** Makes any subnormal number normal. */
@@ -30,7 +31,7 @@ enum Row {
 // biome-ignore format: a table
 const SINGLE = memory.data<f32>([
   1, 2, Mathf.LOG2E, 0.693359375, -2.1219444e-4, 12582912, 12583039, 87, 105, Infinity,
-  Mathf.SQRT1_2, f32.MIN_NORMAL_VALUE, 16777216, 24,
+  -0.0, Mathf.SQRT1_2, f32.MIN_NORMAL_VALUE, 16777216, 24,
   0.49999994, 0.16666521, 0.04166839, 0.008368735, 0.001381456,
   0.66666776, 0.3997754, 0.29871854,
 ]);
@@ -38,7 +39,7 @@ const SINGLE = memory.data<f32>([
 // biome-ignore format: a table
 const DOUBLE = memory.data<f64>([
   1, 2, Math.LOG2E, 0.6931471803691238, 1.9082149292705877e-10, 6755399441055744, 6755399441056767, 708, 746, Infinity,
-  Math.SQRT1_2, f64.MIN_NORMAL_VALUE, 18014398509481984.0, 54,
+  -0.0, Math.SQRT1_2, f64.MIN_NORMAL_VALUE, 18014398509481984.0, 54,
   0.5000000000000011, 0.16666666666666413, 0.04166666666652987, 0.008333333333494806, 0.0013888888943716117,
   0.00019841269506035733, 2.480149300007399e-5, 2.755758666873418e-6, 2.7630286689541984e-7, 2.5000029784517454e-8,
   0.6666666666666734, 0.39999999999414343, 0.28571428742468985, 0.22222198564145415, 0.18183564829756577,
@@ -47,6 +48,19 @@ const DOUBLE = memory.data<f64>([
 
 /** Steps on the lanes of a float type `T`. */
 export class Floats {
+  @inline static one<T>(): v128 {
+    return Simd.constant<T>(sizeof<T>() == 4 ? SINGLE : DOUBLE, Row.One);
+  }
+
+  @inline static infinite<T>(): v128 {
+    return Simd.constant<T>(sizeof<T>() == 4 ? SINGLE : DOUBLE, Row.Infinite);
+  }
+
+  /** `size` is not negative. */
+  @inline static withSignOf<T>(size: v128, sign: v128): v128 {
+    return v128.or(size, v128.and(sign, Simd.constant<T>(sizeof<T>() == 4 ? SINGLE : DOUBLE, Row.SignBit)));
+  }
+
   /** c[first] + c[first + 1] x + …, with `terms` entries of the table, at most 16. `terms` must be a constant. */
   @inline static polynomial<T>(x: v128, table: usize, first: i32, terms: i32): v128 {
     // Pairs of terms are independent, which halves the chain of dependent steps.

@@ -6,6 +6,7 @@ import { floatTypeOf } from '../dtype/promotion';
 import { fail } from '../host';
 import { Add, Div, Mul, Sub, TruncatedDiv } from '../kernels/arithmetic';
 import { BinaryOp, ComplexOp, Kernel, mapBinary, mapComplex, mapParts, mapScalars } from '../kernels/map';
+import { FlooredRemainder, TruncatedRemainder } from '../kernels/remainder';
 import { commonType, holdsScalar, scalarValue } from '../tensor/scalars';
 import { Flag, Tensor } from '../tensor/tensor';
 import { adopted } from './copy';
@@ -21,12 +22,18 @@ export class BinaryKernels<Op extends BinaryOp> {
   }
 }
 
+declare class DivisionOp {
+  vector<T>(a: v128, b: v128): v128;
+  scalar<T>(a: T, b: T): T;
+}
+
+/** SIMD cannot divide integers. */
 @final
 @unmanaged
-class TruncatedDivKernels {
+class DivisionKernels<Op extends DivisionOp> {
   visit<T>(): Kernel {
-    if (isFloat<T>()) return mapBinary<TruncatedDiv, T, T>();
-    else return mapScalars<TruncatedDiv, T>();
+    if (isFloat<T>()) return mapBinary<Op, T, T>();
+    else return mapScalars<Op, T>();
   }
 }
 
@@ -74,7 +81,7 @@ export function quotient(a: Tensor, b: Tensor, out: Tensor | null): Tensor {
   return elementwise(kernel, 2).input(a, as).input(b, as).run(dtype, as, out);
 }
 
-export function checkDivisor(divisor: Tensor): void {
+function checkDivisor(divisor: Tensor): void {
   if (hasZero(divisor))
     fail(ErrorCode.INVALID_ARGUMENT, 'integer division by zero; cast to a float dtype to get infinity or NaN');
 }
@@ -86,7 +93,27 @@ function truncatedQuotient(a: Tensor, b: Tensor, out: Tensor | null): Tensor {
   if (b.has(Flag.Scalar) && !holdsScalar(as, b)) as = dtype == DType.Uint64 ? dtype : DType.Int64;
   b = adopted(b, as);
   if (!isFloating(dtype) && a.count) checkDivisor(b);
-  return elementwise(visitType<TruncatedDivKernels, Kernel>(as), 8).input(a, as).input(b, as).run(dtype, as, out);
+  return elementwise(visitType<DivisionKernels<TruncatedDiv>, Kernel>(as), 8)
+    .input(a, as)
+    .input(b, as)
+    .run(dtype, as, out);
+}
+
+/** `out`, or held. The remainder has the sign of `a` if the quotient `truncates`, and otherwise that of `b`. */
+export function remainder(a: Tensor, b: Tensor, truncates: bool, out: Tensor | null): Tensor {
+  const dtype = commonType(a, b);
+  requireReal(dtype);
+  const as = computeTypeOf(dtype);
+  b = adopted(b, dtype);
+  if (!isFloating(dtype) && a.count) checkDivisor(b);
+  const kernel = truncates
+    ? visitType<DivisionKernels<TruncatedRemainder>, Kernel>(as)
+    : visitType<DivisionKernels<FlooredRemainder>, Kernel>(as);
+  return combine(kernel, a, b, dtype, out, 8);
+}
+
+export function modulo(a: Tensor, b: Tensor, truncates: bool, out: Tensor | null): Tensor {
+  return deliver(remainder(a, b, truncates, out), out);
 }
 
 export function arithmetic(op: Arithmetic, a: Tensor, b: Tensor, out: Tensor | null): Tensor {

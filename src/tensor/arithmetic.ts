@@ -1,9 +1,17 @@
 import { Arithmetic } from '../../assembly/abi/arithmetic.js';
-import { readChoice, readOptions } from '../runtime/arguments.js';
+import { readChoice, readFlag, readOptions } from '../runtime/arguments.js';
 import type { DType } from '../runtime/dtypes.js';
 import { enter } from '../runtime/errors.js';
 import { wasm } from '../runtime/wasm.js';
-import { type Operand, type OutOption, passOperand, passOut, readOperand, resultOf } from './operands.js';
+import {
+  type Operand,
+  type OutOption,
+  passOperand,
+  passOptionalOperand,
+  passOut,
+  readOperand,
+  resultOf,
+} from './operands.js';
 import type { Combined, FloatOf } from './result-types.js';
 import { pointerOf, type Tensor } from './tensor.js';
 
@@ -18,6 +26,26 @@ function arithmetic<R extends DType>(
   const { out } = readOptions(options);
   const operand = readOperand(b);
   return resultOf(wasm.arithmetic(op, pointerOf(a), passOperand(operand), passOut(out)), out);
+}
+
+function bound<R extends DType>(
+  name: string,
+  isUpper: boolean,
+  a: unknown,
+  b: unknown,
+  options?: OutOption,
+): Tensor<R> {
+  enter(name);
+  const { out } = readOptions(options);
+  const operand = readOperand(b);
+  const pointer = pointerOf(a);
+  const limit = passOperand(operand);
+  return resultOf(wasm.clip(pointer, isUpper ? 0 : limit, isUpper ? limit : 0, passOut(out)), out);
+}
+
+export interface ModOptions extends OutOption {
+  /** Gives the remainder the sign of the dividend, as C's `fmod` and JS's `%` do. */
+  fmod?: boolean;
 }
 
 /** Each broadcasts and promotes its operands, and returns a new tensor that the caller disposes, or `out`. */
@@ -47,5 +75,48 @@ export class ArithmeticMethods<D extends DType> {
     const truncates = rounding !== undefined && readChoice(rounding, 'rounding', ['trunc']) === 0;
     const operand = readOperand(x);
     return resultOf(wasm.divide(pointerOf(this), passOperand(operand), truncates, passOut(out)), out);
+  }
+
+  /** The remainder, with the sign of the divisor as in Python, for floats too. An integer divisor of 0 throws. */
+  mod<X extends Operand>(x: X, options?: ModOptions): Tensor<Combined<D, X>> {
+    enter('mod');
+    const { out, fmod } = readOptions(options);
+    const truncates = readFlag(fmod, 'fmod', false);
+    const operand = readOperand(x);
+    return resultOf(wasm.modulo(pointerOf(this), passOperand(operand), truncates, passOut(out)), out);
+  }
+
+  /**
+   * The power. Floats follow C's `pow`, so 1 to any power and anything to the power 0 are 1. Integers are exact and
+   * wrap, and a negative integer exponent of an integer throws.
+   */
+  pow<X extends Operand>(x: X, options?: OutOption): Tensor<Combined<D, X>> {
+    enter('pow');
+    const { out } = readOptions(options);
+    const operand = readOperand(x);
+    return resultOf(wasm.power(pointerOf(this), passOperand(operand), passOut(out)), out);
+  }
+
+  /** The lesser of each pair. NaN propagates, and -0 is less than 0. */
+  minimum<X extends Operand>(x: X, options?: OutOption): Tensor<Combined<D, X>> {
+    return bound('minimum', true, this, x, options);
+  }
+
+  /** The greater of each pair. NaN propagates, and 0 is greater than -0. */
+  maximum<X extends Operand>(x: X, options?: OutOption): Tensor<Combined<D, X>> {
+    return bound('maximum', false, this, x, options);
+  }
+
+  /** `maximum(min)` and then `minimum(max)` in one pass, so `max` wins where they cross. A null bound is open. */
+  clip<Min extends Operand | null = null, Max extends Operand | null = null>(
+    min?: Min,
+    max?: Max,
+    options?: OutOption,
+  ): Tensor<Combined<Combined<D, Min>, Max>> {
+    enter('clip');
+    const { out } = readOptions(options);
+    const low = min === undefined || min === null ? null : readOperand(min, 'min');
+    const high = max === undefined || max === null ? null : readOperand(max, 'max');
+    return resultOf(wasm.clip(pointerOf(this), passOptionalOperand(low), passOptionalOperand(high), passOut(out)), out);
   }
 }

@@ -1,21 +1,30 @@
 // `Tensor`'s operations live in one class for each family. This joins them to it.
 import type { DType } from '../runtime/dtypes.js';
 import { ArithmeticMethods } from './arithmetic.js';
+import { ComparisonMethods } from './comparisons.js';
 import { CopyMethods } from './copies.js';
+import { MathsMethods } from './maths.js';
+import { QuantizationMethods } from './quantization.js';
 import { ReductionMethods } from './reductions.js';
 import { Tensor } from './tensor.js';
 import { ViewMethods } from './views.js';
 
 export interface Families<D extends DType>
   extends ArithmeticMethods<D>,
+    ComparisonMethods,
     CopyMethods<D>,
+    MathsMethods<D>,
+    QuantizationMethods,
     ReductionMethods<D>,
     ViewMethods<D> {}
 
 // biome-ignore format: a line for each family
 const FAMILIES = [
   ArithmeticMethods,
+  ComparisonMethods,
   CopyMethods,
+  MathsMethods,
+  QuantizationMethods,
   ReductionMethods,
   ViewMethods,
 ];

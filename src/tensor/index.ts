@@ -1,6 +1,8 @@
 import './families.js';
 
 export { allclose, type CloseOptions } from './allclose.js';
+export type { ModOptions } from './arithmetic.js';
+export { where } from './comparisons.js';
 export {
   arange,
   empty,
@@ -15,6 +17,7 @@ export {
 } from './constructors.js';
 export type { CastOptions } from './copies.js';
 export type { Operand, OutOption } from './operands.js';
+export type { DequantizeOptions, QuantizeOptions } from './quantization.js';
 export type { ArgOptions, ReduceOptions } from './reductions.js';
 export { Tensor } from './tensor.js';
 export type { SliceSpec } from './views.js';

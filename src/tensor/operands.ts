@@ -21,6 +21,11 @@ export function passOperand(operand: Operand): number {
   return isTensor(operand) ? pointerOf(operand, 'the operand') : passScalar(operand);
 }
 
+/** The core's null for an operand that was left out. */
+export function passOptionalOperand(operand: Operand | null): number {
+  return operand === null ? 0 : passOperand(operand);
+}
+
 /** The address of `out`, or the core's null. */
 export function passOut(out: unknown): number {
   return out === undefined ? 0 : pointerOf(out, 'out');

@@ -79,6 +79,23 @@ type WithNumber<D extends DType, X extends number> = D extends FloatType | Compl
         ? D
         : 'float32';
 
+type DefaultOf<X> = X extends number
+  ? 'float32'
+  : X extends bigint
+    ? 'int64'
+    : X extends boolean
+      ? 'bool'
+      : X extends string
+        ? 'string'
+        : 'complex64';
+
+/** Of `where`, in which either operand or both may be scalars. */
+export type Selected<A, B> = A extends { readonly dtype: infer D extends DType }
+  ? Combined<D, B>
+  : B extends { readonly dtype: infer D extends DType }
+    ? Combined<D, A>
+    : Promote<DefaultOf<A>, DefaultOf<B>>;
+
 /** Of an operation on a tensor of `D` and the operand `X`. */
 export type Combined<D extends DType, X> = X extends { readonly dtype: infer E extends DType }
   ? Promote<D, E>

@@ -1,0 +1,75 @@
+import { DType as Code } from '../../assembly/abi/dtypes.js';
+import { readCount, readDType, readInteger, readOptions } from '../runtime/arguments.js';
+import type { DType } from '../runtime/dtypes.js';
+import { enter, failArgument } from '../runtime/errors.js';
+import { wasm } from '../runtime/wasm.js';
+import { type OutOption, passOperand, passOptionalOperand, passOut, resultOf } from './operands.js';
+import { isTensor, pointerOf, type Tensor } from './tensor.js';
+
+export interface DequantizeOptions extends OutOption {
+  /** The axis that `scale` and `zeroPoint` run along; 1 by default. A parameter of one element ignores it. */
+  axis?: number;
+  /**
+   * How many indexes of `axis` share a parameter; the last block may be short. The parameters then have the tensor's
+   * shape, but for one entry a block along `axis`. 0, the default, means no blocks.
+   */
+  blockSize?: number;
+}
+
+export interface QuantizeOptions<Q extends DType = DType> extends DequantizeOptions {
+  /** An integer of 4, 8 or 16 bits, or a float8. By default that of a `zeroPoint` tensor, or else uint8. */
+  dtype?: Q;
+}
+
+function readParameter(value: unknown, name: string): Tensor | number {
+  return isTensor(value) || typeof value === 'number' ? value : failArgument(name, 'a Tensor or a number', value);
+}
+
+/** The arguments that both exports start with. */
+function passParameters(
+  x: unknown,
+  scale: unknown,
+  zeroPoint: unknown,
+  { axis = 1, blockSize = 0 }: DequantizeOptions,
+): [number, number, number, number, number] {
+  const step = readParameter(scale, 'scale');
+  const origin = zeroPoint === undefined || zeroPoint === null ? null : readParameter(zeroPoint, 'zeroPoint');
+  const along = readInteger(axis, 'axis');
+  const block = readCount(blockSize, 'blockSize');
+  return [pointerOf(x), passOperand(step), passOptionalOperand(origin), along, block];
+}
+
+/**
+ * ONNX's linear quantization. `scale` and `zeroPoint` each have one element, one for each index of `axis`, or one for
+ * each block. The zero point is 0 by default, and has the quantized dtype. Each returns a new tensor that the caller
+ * disposes, or `out`.
+ */
+export class QuantizationMethods {
+  /**
+   * `round(x / scale) + zeroPoint`, with halves to even, saturated to the dtype; NaN gives the integer 0. A float8 is
+   * rounded once, after the addition. The division is in float32, unless the tensor or `scale` is float64.
+   */
+  quantize<Q extends DType = 'uint8'>(
+    scale: Tensor | number,
+    zeroPoint?: Tensor<Q> | number | null,
+    options?: QuantizeOptions<Q>,
+  ): Tensor<Q> {
+    enter('quantize');
+    const settings = readOptions(options);
+    const { out, dtype } = settings;
+    const code = dtype === undefined ? Code.Undefined : readDType(dtype).code;
+    return resultOf(wasm.quantize(...passParameters(this, scale, zeroPoint, settings), code, passOut(out)), out);
+  }
+
+  /** `(x - zeroPoint) * scale`, in the dtype of `scale`, which is float32 for a number. It takes int32 as well. */
+  dequantize<S extends DType = 'float32'>(
+    scale: Tensor<S> | number,
+    zeroPoint?: Tensor | number | null,
+    options?: DequantizeOptions,
+  ): Tensor<S> {
+    enter('dequantize');
+    const settings = readOptions(options);
+    const { out } = settings;
+    return resultOf(wasm.dequantize(...passParameters(this, scale, zeroPoint, settings), passOut(out)), out);
+  }
+}

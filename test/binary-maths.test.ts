@@ -1,0 +1,202 @@
+import { full, tensor, zeros } from 'omtensor';
+import { expect } from 'vitest';
+import { expectElementwise, partnerOf, seenAs, stored } from './support/elementwise.js';
+import { expectError, scoped, seededRandom } from './support/helpers.js';
+import { forAllDraws } from './support/layouts.js';
+import { castValue, FLOATS, INTEGERS, REALS, sampleValue } from './support/numbers.js';
+
+const minimum = (a, b) => (typeof a === 'bigint' ? [a, b][Number(b < a)] : Math.min(a, b));
+const maximum = (a, b) => (typeof a === 'bigint' ? [a, b][Number(b > a)] : Math.max(a, b));
+const pow = (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b);
+
+function flooredMod(a, b) {
+  const rest = a % b;
+  if (rest === 0) return b < 0 ? -0 : 0;
+  return rest && rest < 0 !== b < 0 ? rest + b : rest;
+}
+
+function wrappingPow(base, exponent) {
+  if (!exponent) return 1n;
+  return BigInt.asUintN(64, wrappingPow(base, exponent / 2n) ** 2n * (exponent % 2n ? base : 1n));
+}
+
+/** `operands` draws the tensors, of which the first has the result's shape. */
+function expectModel(label, operands, call, model, runs) {
+  forAllDraws((draw) => {
+    const inputs = operands(draw, draw.shape({ maxCount: 120 }));
+    const { dtype } = inputs.reduce((sum, input) => sum.add(input));
+    const element = (...values) =>
+      stored(model(...values.map((value, at) => seenAs(value, inputs[at].dtype, dtype))), dtype);
+    expectElementwise(draw, label, inputs, call, dtype, element);
+  }, runs);
+}
+
+function pair(draw, shape, sample = sampleValue, dtypes = REALS) {
+  const dtype = draw.pick(dtypes);
+  return [draw.tensor(shape, dtype), draw.tensor(draw.broadcastable(shape), partnerOf(dtype, draw, dtypes), sample)];
+}
+
+scoped('minimum, maximum and clip match the model', () => {
+  expectModel('minimum', pair, (a, b, options) => a.minimum(b, options), minimum, 1);
+  expectModel('maximum', pair, (a, b, options) => a.maximum(b, options), maximum, 1);
+  const triple = (draw, shape) => {
+    const [x, low] = pair(draw, shape);
+    return [x, low, draw.tensor(draw.broadcastable(shape), x.dtype)];
+  };
+  const clip = (x, low, high) => minimum(maximum(x, low), high);
+  expectModel('clip', triple, (x, low, high, options) => x.clip(low, high, options), clip, 1);
+});
+
+scoped('NaN and the sign of zero survive minimum, maximum and clip in every lane', () => {
+  for (const dtype of ['float32', 'float64']) {
+    for (let place = 0; place < 9; place++) {
+      const t = zeros([9], dtype);
+      t.set([place], NaN);
+      const zero = zeros([9], dtype);
+      const results = [
+        t.minimum(1),
+        t.maximum(-0),
+        zero.minimum(t),
+        zero.maximum(t),
+        t.clip(-1, 1),
+        zero.clip(t, 1),
+        zero.clip(-1, t),
+      ];
+      for (const result of results) expect(result.toArray()).toEqual(t.toArray());
+    }
+    const [a, b] = [tensor([0, -0], [2], dtype), tensor([-0, 0], [2], dtype)];
+    expect([...a.minimum(b).toArray(), ...a.maximum(b).toArray()]).toEqual([-0, -0, 0, 0]);
+  }
+});
+
+scoped('clip takes open, crossed and scalar bounds', () => {
+  const t = tensor([1, 5, 9], [3], 'uint8');
+  const outcome = (result) => [result.dtype, ...result.toArray()];
+  expect(outcome(t.clip(2, null))).toEqual(['uint8', 2, 5, 9]);
+  expect(outcome(t.clip(null, 6))).toEqual(['uint8', 1, 5, 6]);
+  expect(outcome(t.clip(7, 3))).toEqual(['uint8', 3, 3, 3]);
+  expect(outcome(t.clip(2, 5.5))).toEqual(['float32', 2, 5, 5.5]);
+  expect(outcome(t.clip(-1, tensor([4], [1], 'int8')))).toEqual(['int16', 1, 4, 4]);
+  expect(outcome(t.clip(1.5, tensor([4], [1], 'float16')))).toEqual(['float16', 1.5, 4, 4]);
+  expect(outcome(t.clip(null, null, { out: zeros([3], 'uint8') }))).toEqual(['uint8', 1, 5, 9]);
+  t.clip(null, null).fill(0);
+  expect(t.toArray()).toEqual([1, 5, 9]);
+  expectError(() => t.clip(0, 300), 'INVALID_ARGUMENT', /clip: uint8 cannot hold 300/);
+  expectError(() => t.clip([0], 1), 'INVALID_ARGUMENT', /min/);
+  expectError(() => t.clip(0, zeros([2])), 'SHAPE_MISMATCH');
+});
+
+scoped('mod matches the model', () => {
+  const divisor = (dtype, random) =>
+    FLOATS.includes(dtype) ? sampleValue(dtype, random) : sampleValue(dtype, random) || 1;
+  const operands = (draw, shape) => pair(draw, shape, divisor);
+  expectModel('mod', operands, (a, b, options) => a.mod(b, options), flooredMod, 2);
+  expectModel(
+    'fmod',
+    operands,
+    (a, b, options) => a.mod(b, { ...options, fmod: true }),
+    (a, b) => a % b,
+    2,
+  );
+});
+
+scoped('a float remainder is exact, also next to a multiple of the divisor', () => {
+  const random = seededRandom(3);
+  for (const [Floats, precision, range] of [
+    [Float32Array, 23, 150],
+    [Float64Array, 52, 1075],
+  ]) {
+    const b = Floats.from({ length: 30000 }, () => random() * 2 ** Math.round((2 * random() - 1) * range));
+    const nudge = () => 1 + Math.round(random() * 4 - 2) * 2 ** -precision;
+    const a = b.map((divisor) => divisor * Math.round(2 ** (random() * 30)) * nudge());
+    const rests = tensor(a).mod(tensor(b), { fmod: true }).toTypedArray();
+    expect(rests.findIndex((rest, at) => !Object.is(rest, a[at] % b[at]))).toBe(-1);
+  }
+});
+
+scoped('an integer remainder refuses zero, and does not trap on the most negative dividend', () => {
+  for (const fmod of [false, true]) {
+    expect(
+      tensor([-(2n ** 63n)])
+        .mod(-1, { fmod })
+        .item(),
+    ).toBe(0n);
+    expect(
+      full([1], -(2 ** 31), 'int32')
+        .mod(-1, { fmod })
+        .item(),
+    ).toBe(0);
+    const out = full([2], 7n, 'int64');
+    expectError(() => tensor([4n, 4n]).mod(tensor([3n, 0n]), { fmod, out }), 'INVALID_ARGUMENT', /mod: .* by zero/);
+    expect(out.toArray()).toEqual([7n, 7n]);
+  }
+  expect(tensor([1]).mod(0).item()).toBeNaN();
+});
+
+scoped('integer powers are exact and wrap', () => {
+  const natural = (dtype, random) => {
+    const value = sampleValue(dtype, random);
+    return value < 0 ? 3 : value;
+  };
+  const operands = (draw, shape) => pair(draw, shape, natural, ['bool', ...INTEGERS]);
+  expectModel('pow', operands, (a, b, options) => a.pow(b, options), wrappingPow, 1);
+  expect(tensor([3n]).pow(39).item()).toBe(3n ** 39n);
+  const out = full([2], 7n, 'int64');
+  expectError(() => tensor([2n, 2n]).pow(tensor([1n, -1n]), { out }), 'INVALID_ARGUMENT', /pow: .* negative power/);
+  expectError(() => tensor([2n]).pow(-1), 'INVALID_ARGUMENT', /negative power/);
+  expect(out.toArray()).toEqual([7n, 7n]);
+  expect(tensor([4n]).pow(-0.5).item()).toBe(0.5);
+});
+
+scoped('float powers do not depend on the layout', () => {
+  forAllDraws((draw) => {
+    const a = draw.tensor(draw.shape({ maxCount: 60 }), draw.pick(FLOATS));
+    const dtype = a.dtype === 'float64' ? a.dtype : 'float32';
+    const exponent = full(a.rank && draw.chance(0.5) ? [1] : [], draw.pick([2, 3, 0.5, -0.5, -1, 1.7, -5]));
+    const alone = (base) => full(exponent.shape, base, dtype).pow(exponent).item();
+    expectElementwise(draw, 'pow', [a], (a, options) => a.pow(exponent, options), dtype, alone);
+  });
+});
+
+scoped('float powers follow C, with tensor and scalar exponents', () => {
+  expect(
+    tensor([1, -1, NaN])
+      .pow(tensor([NaN, Infinity, 0]))
+      .toArray(),
+  ).toEqual([1, 1, 1]);
+  const random = seededRandom(4);
+  const sizes = [0, 1, 2, 3, 0.5, 0.1, 7, 2.5, 127, 2 ** 24 - 1, 2 ** 24, 2 ** -149, 3e38, 1 + 2 ** -23, Infinity, NaN];
+  for (const [dtype, epsilon, least] of [
+    ['float32', 2 ** -23, 2 ** -149],
+    ['float64', 2 ** -52, 2 ** -1074],
+  ]) {
+    const values = [...sizes, ...Array.from({ length: 30 }, () => 2 ** (random() * 12 - 6))]
+      .flatMap((size) => [size, -size])
+      .map((value) => castValue(value, dtype));
+    const bases = tensor(values, undefined, dtype);
+    for (const exponent of values) {
+      const isWrong = (result, at) => {
+        const wanted = castValue(pow(values[at], exponent), dtype);
+        if (!wanted || !Number.isFinite(wanted)) return !Object.is(result, wanted);
+        return !(Math.abs(result - wanted) <= Math.max(2 * epsilon * Math.abs(wanted), least));
+      };
+      for (const operand of [exponent, full([1], exponent, dtype)]) {
+        const at = bases.pow(operand).toArray().findIndex(isWrong);
+        expect(at, `${dtype} ${values[at]} to the ${exponent}`).toBe(-1);
+      }
+    }
+    expect(
+      tensor([2, 10, -3, 49], [4], dtype)
+        .pow(tensor([10, 7, 5, 0.5]))
+        .toArray(),
+    ).toEqual([1024, 1e7, -243, 7]);
+  }
+});
+
+scoped('complex numbers and strings have no order, remainder or power', () => {
+  for (const t of [zeros([1], 'complex64'), tensor(['a'])]) {
+    for (const name of ['minimum', 'maximum', 'clip', 'mod', 'pow'])
+      expectError(() => t[name](t), 'UNSUPPORTED_DTYPE', name);
+    expectError(() => zeros([1]).clip(0, t), 'UNSUPPORTED_DTYPE');
+  }
+});

@@ -1,0 +1,181 @@
+import { full, tensor, zeros } from 'omtensor';
+import { expect } from 'vitest';
+import { expectElementwise, seenAs, stored } from './support/elementwise.js';
+import { expectError, scoped, seededRandom } from './support/helpers.js';
+import { forAllDraws } from './support/layouts.js';
+import { castValue, FLOATS, REALS } from './support/numbers.js';
+
+function roundHalfEven(x) {
+  const nearest = Math.round(x);
+  return nearest - x === 0.5 && nearest % 2 ? nearest - 1 || Math.sign(x) * 0 : nearest;
+}
+
+const wholly = (round) => (x) => (typeof x === 'bigint' ? x : round(x));
+const EXACT = {
+  neg: (x) => -x,
+  abs: (x) => (typeof x === 'bigint' ? (x < 0n ? -x : x) : Math.abs(x)),
+  relu: (x) => (typeof x === 'bigint' && x > 0n ? x : Math.max(Number(x), 0)),
+  sign: (x) => Math.sign(Number(x)) + 0,
+  floor: wholly(Math.floor),
+  ceil: wholly(Math.ceil),
+  round: wholly(roundHalfEven),
+};
+
+/** By a series of positive terms, in integers of 200 fractional bits. */
+function exactErf(x) {
+  const size = Math.abs(x);
+  if (!(size > 1e-9 && size < 7)) return size >= 7 ? Math.sign(x) : x * 1.1283791670955126;
+  const one = 1n << 200n;
+  const fixed = BigInt(size * 2 ** 200);
+  const square = (fixed * fixed) >> 200n;
+  let [sum, growth] = [0n, 0n];
+  for (let k = 1n, term = fixed, power = one; power || term; k++) {
+    sum += term;
+    growth += power;
+    term = ((term * square) >> 199n) / (2n * k + 1n);
+    power = ((power * square) >> 200n) / k;
+  }
+  const twoOverRootPi = (1128379167095512573896158903121545n * one) / 10n ** 33n;
+  return (Math.sign(x) * Number((sum * twoOverRootPi) / growth)) / 2 ** 200;
+}
+
+/** The same series in doubles, which is ample for float32. */
+function erf(x) {
+  if (!(Math.abs(x) < 5)) return Math.sign(x);
+  let sum = x;
+  for (let k = 1, term = x; Math.abs(term) > 1e-17 * Math.abs(sum); k++) {
+    term *= (2 * x * x) / (2 * k + 1);
+    sum += term;
+  }
+  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
+}
+
+const sigmoid = (x) => (x < 0 ? Math.exp(x) / (1 + Math.exp(x)) : 1 / (1 + Math.exp(-x)));
+const SERIES = { exp: Math.exp, log: Math.log, tanh: Math.tanh, sigmoid, erf };
+const SPECIALS = [0, -0, 1, -1, Infinity, -Infinity, NaN];
+
+function ulpsApart(actual, wanted, dtype) {
+  const rounded = castValue(wanted, dtype);
+  if (Object.is(actual, rounded)) return 0;
+  if (!wanted || !Number.isFinite(rounded) || Number.isNaN(actual)) return Infinity;
+  const [precision, least] = dtype === 'float32' ? [23, -126] : [52, -1022];
+  return Math.abs(actual - wanted) / 2 ** (Math.max(Math.floor(Math.log2(Math.abs(wanted))), least) - precision);
+}
+
+function expectWithinUlps(name, inputs, model, limit) {
+  const t = tensor(inputs);
+  const { dtype } = t;
+  const results = t[name]().toTypedArray();
+  const at = inputs.findIndex((x, index) => ulpsApart(results[index], model(x), dtype) > limit);
+  expect(at, `${name}(${inputs[at]}) gave ${results[at]}`).toBe(-1);
+}
+
+scoped('the exact functions match the model over dtypes, shapes and strides', () => {
+  forAllDraws((draw) => {
+    const name = draw.pick(Object.keys(EXACT));
+    const dtype = draw.pick(name === 'neg' ? REALS.slice(1) : REALS);
+    const x = draw.tensor(draw.shape({ maxCount: 150 }), dtype);
+    const model = (value) => stored(EXACT[name](seenAs(value, dtype, dtype)), dtype);
+    expectElementwise(draw, name, [x], (x, options) => x[name](options), dtype, model);
+  }, 4);
+});
+
+scoped('the float functions give the same for any dtype and layout as for one element', () => {
+  const rounded = { sqrt: Math.sqrt, reciprocal: (x) => 1 / x };
+  forAllDraws((draw) => {
+    const name = draw.pick([...Object.keys(SERIES), ...Object.keys(rounded)]);
+    const x = draw.tensor(draw.shape({ maxCount: 80 }), draw.pick(REALS));
+    const dtype = FLOATS.includes(x.dtype) ? x.dtype : 'float32';
+    const alone =
+      rounded[name] ??
+      ((value) =>
+        full([], value, dtype === 'float64' ? dtype : 'float32')
+          [name]()
+          .item());
+    const model = (value) => stored(alone(seenAs(value, x.dtype, dtype)), dtype);
+    expectElementwise(draw, name, [x], (x, options) => x[name](options), dtype, model);
+  }, 2);
+});
+
+scoped('isNaN and isInf match the model', () => {
+  forAllDraws((draw) => {
+    const x = draw.tensor(draw.shape({ maxCount: 150 }), draw.pick(REALS));
+    const isInfinite = (value) => value === Infinity || value === -Infinity;
+    expectElementwise(draw, 'isNaN', [x], (x, options) => x.isNaN(options), 'bool', Number.isNaN);
+    expectElementwise(draw, 'isInf', [x], (x, options) => x.isInf(options), 'bool', isInfinite);
+  });
+});
+
+for (const [name, model] of Object.entries(SERIES)) {
+  scoped(`${name} is within 4 ULP across the float32 range`, () => {
+    const random = seededRandom(1);
+    const patterns = Uint32Array.from({ length: 2 ** 17 }, (_, at) => (at + random()) * 2 ** 15);
+    expectWithinUlps(name, new Float32Array(patterns.buffer), model, 4);
+    for (const reach of [2, 10, 110]) {
+      expectWithinUlps(
+        name,
+        Float32Array.from({ length: 20000 }, () => (2 * random() - 1) * reach),
+        model,
+        4,
+      );
+    }
+    expectWithinUlps(name, Float32Array.from([...SPECIALS, 2 ** -149, 3.4028234e38, 88.72283, 88.72284]), model, 4);
+  });
+
+  scoped(`${name} is within 4 ULP in float64`, () => {
+    const random = seededRandom(2);
+    const reference = name === 'erf' ? exactErf : model;
+    const patterns = Uint32Array.from({ length: 8192 }, () => random() * 2 ** 32);
+    expectWithinUlps(name, new Float64Array(patterns.buffer), reference, 4);
+    for (const reach of [1e-310, 2, 7, 40, 750]) {
+      expectWithinUlps(
+        name,
+        Float64Array.from({ length: 600 }, () => (2 * random() - 1) * reach),
+        reference,
+        4,
+      );
+    }
+    expectWithinUlps(name, Float64Array.from([...SPECIALS, Number.MIN_VALUE, Number.MAX_VALUE, 709.78]), reference, 4);
+  });
+}
+
+scoped('the limits and fixed points are exact', () => {
+  for (const dtype of ['float32', 'float64']) {
+    const of = (...values) => tensor(values, undefined, dtype);
+    expect(of(-746, -1e9, -3e38, -Infinity, 0, 710).exp().toArray()).toEqual([0, 0, 0, 0, 1, Infinity]);
+    expect(of(1, 0, -0, -1).log().toArray()).toEqual([0, -Infinity, -Infinity, NaN]);
+    expect(of(-1000, 0, 1000).sigmoid().toArray()).toEqual([0, 0.5, 1]);
+    expect(of(-1000, -0, 1000).tanh().toArray()).toEqual([-1, -0, 1]);
+    expect(of(-1000, -0, 1000).erf().toArray()).toEqual([-1, -0, 1]);
+    expect(of(0.5, 1.5, 2.5, -0.5, -2.5).round().toArray()).toEqual([0, 2, 2, -0, -2]);
+  }
+  expect(tensor([-103.9, -104]).exp().toArray()).toEqual([2 ** -149, 0]);
+});
+
+scoped('complex numbers negate and have a magnitude', () => {
+  for (const [dtype, real, huge] of [
+    ['complex64', 'float32', 2 ** 100],
+    ['complex128', 'float64', 2 ** 1000],
+  ]) {
+    const values = [1, huge, 1 / huge, 0].map((scale) => ({ re: 3 * scale, im: -4 * scale }));
+    const t = tensor([...values, { re: NaN, im: -Infinity }, { re: 1, im: NaN }, { re: 0, im: 2 }], undefined, dtype);
+    expect(t.abs().dtype).toBe(real);
+    expect(t.abs().toArray()).toEqual([5, 5 * huge, 5 / huge, 0, Infinity, NaN, 2]);
+    expect(t.flip(0).neg().toArray()).toEqual(
+      t
+        .flip(0)
+        .toArray()
+        .map(({ re, im }) => ({ re: -re, im: -im })),
+    );
+  }
+});
+
+scoped('a dtype without the function, or a wrong out, is refused', () => {
+  expectError(() => tensor([true]).neg(), 'UNSUPPORTED_DTYPE', /neg: bool cannot be negated; use not/);
+  for (const name of [...Object.keys({ ...EXACT, ...SERIES }), 'sqrt', 'reciprocal', 'isNaN', 'isInf']) {
+    expectError(() => tensor(['a'])[name](), 'UNSUPPORTED_DTYPE', name);
+    if (name !== 'neg' && name !== 'abs') expectError(() => zeros([1], 'complex64')[name](), 'UNSUPPORTED_DTYPE');
+    expectError(() => zeros([2], 'uint8')[name]({ out: zeros([2], 'int8') }), 'UNSUPPORTED_DTYPE');
+    expectError(() => zeros([2], 'uint8')[name]({ out: zeros([3], 'uint8') }), 'SHAPE_MISMATCH');
+  }
+});
