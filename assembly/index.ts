@@ -39,6 +39,7 @@ export { finish } from './object/temporaries';
 export { arithmetic, divide, modulo } from './ops/arithmetic';
 export { clip } from './ops/bounds';
 export { compare } from './ops/comparison';
+export { cumsum } from './ops/cumsum';
 export { argExtreme } from './ops/extremes';
 export { arange, random } from './ops/generate';
 export { logic, logicalNot, where } from './ops/logic';
@@ -47,6 +48,7 @@ export { power } from './ops/power';
 export { areClose } from './ops/predicates';
 export { dequantize, quantize } from './ops/quantization';
 export { reduce } from './ops/reductions';
+export { softmax } from './ops/softmax';
 export {
   argumentSpace,
   cast,

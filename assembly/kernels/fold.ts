@@ -16,8 +16,8 @@ export declare class FoldOp {
   /** Applied to the input before it is combined. */
   prepare<T>(a: v128, setting: v128): v128;
   vector<T>(a: v128, b: v128): v128;
-  /** Applied to the results. It is its own inverse, so that a fold can go on from them. */
-  conclude(a: v128, setting: v128): v128;
+  /** Applied to the results. A fold goes on from results by applying it to them again. */
+  conclude<T>(a: v128, setting: v128): v128;
 }
 
 @final
@@ -74,7 +74,7 @@ function foldRows<Op extends FoldOp, T>(
     }
     let rest = v128.bitselect(tree.one(source + (bytes & ~15), setting), identity, tail);
     for (const end = source + (bytes & ~15); at != end; at += 16) rest = op.vector<T>(rest, tree.one(at, setting));
-    Simd.storeLow(out, op.conclude(tree.acrossLanes(op.vector<T>(total, rest)), setting), sizeof<T>());
+    Simd.storeLow(out, op.conclude<T>(tree.acrossLanes(op.vector<T>(total, rest)), setting), sizeof<T>());
   }
 }
 
@@ -97,8 +97,8 @@ function foldColumns<Op extends FoldOp, T>(
       total = tree.one(source, setting);
       for (let row = 1; row < rows; row++) total = op.vector<T>(total, tree.one(source + row * rowStep, setting));
     }
-    if (resumes) total = op.vector<T>(op.conclude(v128.load(out), setting), total);
-    v128.store(out, op.conclude(total, setting));
+    if (resumes) total = op.vector<T>(op.conclude<T>(v128.load(out), setting), total);
+    v128.store(out, op.conclude<T>(total, setting));
   }
 }
 

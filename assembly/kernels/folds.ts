@@ -15,7 +15,7 @@ export class Sum {
     return v128.add<T>(a, b);
   }
 
-  @inline conclude(a: v128, _setting: v128): v128 {
+  @inline conclude<_T>(a: v128, _setting: v128): v128 {
     return a;
   }
 }
@@ -36,7 +36,7 @@ export class ScaledSum<Term extends SumTerm> {
     return v128.add<T>(a, b);
   }
 
-  @inline conclude(a: v128, _scale: v128): v128 {
+  @inline conclude<_T>(a: v128, _scale: v128): v128 {
     return a;
   }
 }
@@ -76,7 +76,7 @@ export class Product {
     return Simd.mul<T>(a, b);
   }
 
-  @inline conclude(a: v128, _setting: v128): v128 {
+  @inline conclude<_T>(a: v128, _setting: v128): v128 {
     return a;
   }
 }
@@ -104,7 +104,28 @@ export class Least {
     else return v128.min<T>(a, b);
   }
 
-  @inline conclude(a: v128, flips: v128): v128 {
+  @inline conclude<_T>(a: v128, flips: v128): v128 {
     return v128.xor(a, flips);
+  }
+}
+
+/** The greatest float, or the setting if that is greater. It is quicker than `Least`, but may lose a NaN. */
+@final
+@unmanaged
+export class Peak {
+  @inline identity<T>(): T {
+    return <T>(sizeof<T>() == 4 ? <f64>-f32.MAX_VALUE : -f64.MAX_VALUE);
+  }
+
+  @inline prepare<_T>(a: v128, _floor: v128): v128 {
+    return a;
+  }
+
+  @inline vector<T>(a: v128, b: v128): v128 {
+    return v128.pmax<T>(a, b);
+  }
+
+  @inline conclude<T>(a: v128, floor: v128): v128 {
+    return v128.pmax<T>(a, floor);
   }
 }

@@ -3,6 +3,7 @@ import type { DType } from '../runtime/dtypes.js';
 import { ArithmeticMethods } from './arithmetic.js';
 import { ComparisonMethods } from './comparisons.js';
 import { CopyMethods } from './copies.js';
+import { LineMethods } from './lines.js';
 import { MathsMethods } from './maths.js';
 import { QuantizationMethods } from './quantization.js';
 import { ReductionMethods } from './reductions.js';
@@ -15,6 +16,7 @@ export interface Families<D extends DType>
     CopyMethods<D>,
     MathsMethods<D>,
     QuantizationMethods,
+    LineMethods<D>,
     ReductionMethods<D>,
     ViewMethods<D> {}
 
@@ -25,6 +27,7 @@ const FAMILIES = [
   CopyMethods,
   MathsMethods,
   QuantizationMethods,
+  LineMethods,
   ReductionMethods,
   ViewMethods,
 ];

@@ -16,6 +16,7 @@ export {
   zeros,
 } from './constructors.js';
 export type { CastOptions } from './copies.js';
+export type { CumsumOptions } from './lines.js';
 export type { Operand, OutOption } from './operands.js';
 export type { DequantizeOptions, QuantizeOptions } from './quantization.js';
 export type { ArgOptions, ReduceOptions } from './reductions.js';

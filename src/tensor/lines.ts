@@ -1,0 +1,64 @@
+import { readFlag, readInteger, readOptions } from '../runtime/arguments.js';
+import type { DType } from '../runtime/dtypes.js';
+import { enter } from '../runtime/errors.js';
+import { wasm } from '../runtime/wasm.js';
+import { type OutOption, passOut, resultOf } from './operands.js';
+import type { FloatOf, SumOf } from './result-types.js';
+import { pointerOf, type Tensor } from './tensor.js';
+
+export interface CumsumOptions extends OutOption {
+  /** Leaves each element out of its own sum, so that the first sum is 0. */
+  exclusive?: boolean;
+  /** Sums from the end of the axis. */
+  reverse?: boolean;
+}
+
+function softmax<R extends DType>(
+  name: string,
+  isLog: boolean,
+  t: unknown,
+  axis: unknown,
+  options?: OutOption,
+): Tensor<R> {
+  enter(name);
+  const { out } = readOptions(options);
+  const along = readInteger(axis, 'axis');
+  return resultOf(wasm.softmax(pointerOf(t), along, isLog, passOut(out)), out);
+}
+
+/**
+ * Each works on every line along one axis, and keeps the shape. It returns a new tensor that the caller disposes, or
+ * `out`, which may be the tensor itself.
+ */
+export class LineMethods<D extends DType> {
+  /** The running sums: in 64 bits for integers, and with extra precision for floats, so that they do not drift. */
+  cumsum(axis: number, options?: CumsumOptions): Tensor<SumOf<D>> {
+    enter('cumsum');
+    const { out, exclusive, reverse } = readOptions(options);
+    const along = readInteger(axis, 'axis');
+    const isExclusive = readFlag(exclusive, 'exclusive', false);
+    const isReversed = readFlag(reverse, 'reverse', false);
+    return resultOf(wasm.cumsum(pointerOf(this), along, isExclusive, isReversed, passOut(out)), out);
+  }
+
+  /**
+   * e^x over its sum along the line, for elements of any size. -Infinity gives exactly 0. A line that holds NaN or
+   * Infinity, or nothing but -Infinity, is all NaN.
+   */
+  softmax(axis = -1, options?: OutOption): Tensor<FloatOf<D>> {
+    return softmax('softmax', false, this, axis, options);
+  }
+
+  /** The logarithm of `softmax`, which stays finite where that underflows to 0. */
+  logSoftmax(axis = -1, options?: OutOption): Tensor<FloatOf<D>> {
+    return softmax('logSoftmax', true, this, axis, options);
+  }
+
+  /** Scales each line to an L2 norm of 1, however large or small its elements. A line of zeros stays zeros. */
+  normalize(axis = -1, options?: OutOption): Tensor<FloatOf<D>> {
+    enter('normalize');
+    const { out } = readOptions(options);
+    const along = readInteger(axis, 'axis');
+    return resultOf(wasm.normalize(pointerOf(this), along, passOut(out)), out);
+  }
+}
