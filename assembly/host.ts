@@ -12,6 +12,9 @@ export declare function startWorkers(): void;
 /** Reports a new object, while `trackAllocations` is on. */
 export declare function allocated(object: usize): void;
 
+/** Copies `bytes` of the image that `fromImage` is reading to within 8 bytes after `space`, and says where. */
+export declare function readPixels(space: usize, offset: f64, bytes: f64): usize;
+
 function asDetail<T>(value: T): f64 {
   if (isReference<T>()) return <f64>changetype<usize>(value);
   else return <f64>value;

@@ -43,11 +43,14 @@ export { cumsum } from './ops/cumsum';
 export { argExtreme } from './ops/extremes';
 export { arange, random } from './ops/generate';
 export { logic, logicalNot, where } from './ops/logic';
+export { matmul } from './ops/matmul';
 export { normalize } from './ops/moments';
 export { power } from './ops/power';
 export { areClose } from './ops/predicates';
 export { dequantize, quantize } from './ops/quantization';
 export { reduce } from './ops/reductions';
+export { fromImage } from './ops/resize/image';
+export { resize } from './ops/resize/resize';
 export { softmax } from './ops/softmax';
 export {
   argumentSpace,

@@ -37,6 +37,10 @@ export function readNumber(value: unknown, name: string): number {
   return typeof value === 'number' && !Number.isNaN(value) ? value : failArgument(name, 'a number', value);
 }
 
+export function readFinite(value: unknown, name: string): number {
+  return Number.isFinite(value) ? (value as number) : failArgument(name, 'a finite number', value);
+}
+
 export function readFlag(value: unknown, name: string, fallback?: boolean): boolean {
   if (typeof value === 'boolean') return value;
   if (value === undefined && fallback !== undefined) return fallback;

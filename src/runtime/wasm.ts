@@ -9,6 +9,7 @@ export const callbacks = {
   memoryGrew(): void {},
   startWorkers(): void {},
   allocated(_object: number): void {},
+  readPixels: (space: number, _offset: number, _bytes: number): number => space,
   report(_object: number, _typeName: number, _bytes: number): void {},
 };
 
@@ -22,6 +23,7 @@ const { module, instance } = instantiateSync(readBinary(), {
     memoryGrew: () => callbacks.memoryGrew(),
     startWorkers: () => callbacks.startWorkers(),
     allocated: (object: number) => callbacks.allocated(object),
+    readPixels: (space: number, offset: number, bytes: number) => callbacks.readPixels(space, offset, bytes),
   },
   census: { report: (object: number, typeName: number, bytes: number) => callbacks.report(object, typeName, bytes) },
 });

@@ -5,8 +5,10 @@ import { ComparisonMethods } from './comparisons.js';
 import { CopyMethods } from './copies.js';
 import { LineMethods } from './lines.js';
 import { MathsMethods } from './maths.js';
+import { MatmulMethods } from './matmul.js';
 import { QuantizationMethods } from './quantization.js';
 import { ReductionMethods } from './reductions.js';
+import { ResizeMethods } from './resize.js';
 import { Tensor } from './tensor.js';
 import { ViewMethods } from './views.js';
 
@@ -17,7 +19,9 @@ export interface Families<D extends DType>
     MathsMethods<D>,
     QuantizationMethods,
     LineMethods<D>,
+    MatmulMethods<D>,
     ReductionMethods<D>,
+    ResizeMethods<D>,
     ViewMethods<D> {}
 
 // biome-ignore format: a line for each family
@@ -28,7 +32,9 @@ const FAMILIES = [
   MathsMethods,
   QuantizationMethods,
   LineMethods,
+  MatmulMethods,
   ReductionMethods,
+  ResizeMethods,
   ViewMethods,
 ];
 

@@ -16,9 +16,11 @@ export {
   zeros,
 } from './constructors.js';
 export type { CastOptions } from './copies.js';
+export { fromImage, type ImageOptions, type Pixels } from './image.js';
 export type { CumsumOptions } from './lines.js';
 export type { Operand, OutOption } from './operands.js';
 export type { DequantizeOptions, QuantizeOptions } from './quantization.js';
 export type { ArgOptions, ReduceOptions } from './reductions.js';
+export type { ResizeOptions } from './resize.js';
 export { Tensor } from './tensor.js';
 export type { SliceSpec } from './views.js';

@@ -1,0 +1,205 @@
+// The inner loops of matrix multiplication, for f32, f64, i32 and i64. Steps are in bytes. Each writes sums of
+// `depth` products to `c`, or adds them to what is there, and may read up to two vectors past a row of its inputs.
+import { Simd, storePart } from './simd';
+
+/** A panel is two vectors wide. Four rows of it take 8 registers, which leaves enough of the 16 for the factors. */
+export const PANEL_BYTES = 32;
+export const PANEL_ROWS = 4;
+
+class Sums {
+  @inline static plus<T>(sum: v128, a: v128, b: v128): v128 {
+    return v128.add<T>(sum, Simd.mul<T>(a, b));
+  }
+
+  /** Stores, or adds, the first `bytes` of a vector. */
+  @inline static put<T>(c: usize, sum: v128, bytes: i32, adds: bool): void {
+    if (adds) sum = v128.add<T>(sum, v128.load(c));
+    if (bytes >= 16) v128.store(c, sum);
+    else storePart(c, sum, bytes);
+  }
+
+  @inline static putPair<T>(c: usize, left: v128, right: v128, bytes: i32, adds: bool): void {
+    Sums.put<T>(c, left, 16, adds);
+    Sums.put<T>(c + 16, right, bytes - 16, adds);
+  }
+
+  /** The sum of the lanes of each of two vectors: in lanes 0 and 1, or for four lanes still in two halves. */
+  @inline static fold<T>(a: v128, b: v128): v128 {
+    return v128.add<T>(Simd.zipLow<T>(a, b), Simd.zipHigh<T>(a, b));
+  }
+
+  @inline static foldHalves<T>(a: v128, b: v128): v128 {
+    return v128.add<T>(Simd.zipLow<u64>(a, b), Simd.zipHigh<u64>(a, b));
+  }
+}
+
+/** Up to four dense rows of `a` times a panel of `b`, `bytes` wide: more than one vector, and at most two. */
+export function multiplyPanel<T>(
+  c: usize,
+  cStep: isize,
+  a: usize,
+  aStep: isize,
+  b: usize,
+  bStep: isize,
+  rows: i32,
+  bytes: i32,
+  depth: i32,
+  adds: bool,
+): void {
+  // Missing rows repeat the last one, and are not stored.
+  const second = rows > 1 ? aStep : 0;
+  const third = rows > 2 ? 2 * aStep : second;
+  const fourth = rows > 3 ? 3 * aStep : third;
+  let left0 = i32x4.splat(0);
+  let left1 = left0;
+  let left2 = left0;
+  let left3 = left0;
+  let right0 = left0;
+  let right1 = left0;
+  let right2 = left0;
+  let right3 = left0;
+  const end = a + depth * sizeof<T>();
+  do {
+    const left = v128.load(b);
+    const right = v128.load(b, 16);
+    let factor = v128.load_splat<T>(a);
+    left0 = Sums.plus<T>(left0, factor, left);
+    right0 = Sums.plus<T>(right0, factor, right);
+    factor = v128.load_splat<T>(a + second);
+    left1 = Sums.plus<T>(left1, factor, left);
+    right1 = Sums.plus<T>(right1, factor, right);
+    factor = v128.load_splat<T>(a + third);
+    left2 = Sums.plus<T>(left2, factor, left);
+    right2 = Sums.plus<T>(right2, factor, right);
+    factor = v128.load_splat<T>(a + fourth);
+    left3 = Sums.plus<T>(left3, factor, left);
+    right3 = Sums.plus<T>(right3, factor, right);
+    a += sizeof<T>();
+    b += bStep;
+  } while (a != end);
+  Sums.putPair<T>(c, left0, right0, bytes, adds);
+  if (rows > 1) Sums.putPair<T>(c + cStep, left1, right1, bytes, adds);
+  if (rows > 2) Sums.putPair<T>(c + 2 * cStep, left2, right2, bytes, adds);
+  if (rows > 3) Sums.putPair<T>(c + 3 * cStep, left3, right3, bytes, adds);
+}
+
+/** As `multiplyPanel`, for at most one vector's width. */
+export function multiplyHalfPanel<T>(
+  c: usize,
+  cStep: isize,
+  a: usize,
+  aStep: isize,
+  b: usize,
+  bStep: isize,
+  rows: i32,
+  bytes: i32,
+  depth: i32,
+  adds: bool,
+): void {
+  const second = rows > 1 ? aStep : 0;
+  const third = rows > 2 ? 2 * aStep : second;
+  const fourth = rows > 3 ? 3 * aStep : third;
+  let sum0 = i32x4.splat(0);
+  let sum1 = sum0;
+  let sum2 = sum0;
+  let sum3 = sum0;
+  for (const end = a + depth * sizeof<T>(); a != end; a += sizeof<T>(), b += bStep) {
+    const row = v128.load(b);
+    sum0 = Sums.plus<T>(sum0, v128.load_splat<T>(a), row);
+    sum1 = Sums.plus<T>(sum1, v128.load_splat<T>(a + second), row);
+    sum2 = Sums.plus<T>(sum2, v128.load_splat<T>(a + third), row);
+    sum3 = Sums.plus<T>(sum3, v128.load_splat<T>(a + fourth), row);
+  }
+  Sums.put<T>(c, sum0, bytes, adds);
+  if (rows > 1) Sums.put<T>(c + cStep, sum1, bytes, adds);
+  if (rows > 2) Sums.put<T>(c + 2 * cStep, sum2, bytes, adds);
+  if (rows > 3) Sums.put<T>(c + 3 * cStep, sum3, bytes, adds);
+}
+
+/** Deals `depth` dense rows of `panels` whole panels out to those panels, which start `spacing` apart. */
+export function packPanels(target: usize, spacing: usize, source: usize, step: isize, depth: i32, panels: i32): void {
+  for (; depth; depth--, source += step, target += PANEL_BYTES) {
+    for (let from = source, to = target, left = panels; left; left--, from += PANEL_BYTES, to += spacing) {
+      v128.store(to, v128.load(from));
+      v128.store(to, v128.load(from, 16), 16);
+    }
+  }
+}
+
+/** The dot product of each dense row of `a` with the dense `x`. Every row adds up in the same order. */
+export function dotRows<T>(c: usize, a: usize, aStep: isize, x: usize, rows: i32, depth: i32, adds: bool): void {
+  const bytes = <usize>depth * sizeof<T>();
+  const pairs = bytes & ~31;
+  for (; rows > 0; rows -= 4, a += 4 * aStep, c += 4 * sizeof<T>()) {
+    const a1 = rows > 1 ? a + aStep : a;
+    const a2 = rows > 2 ? a1 + aStep : a1;
+    const a3 = rows > 3 ? a2 + aStep : a2;
+    let sum0 = i32x4.splat(0);
+    let sum1 = sum0;
+    let sum2 = sum0;
+    let sum3 = sum0;
+    let at: usize = 0;
+    if (rows == 1) {
+      for (; at != pairs; at += 32) sum0 = Dots.plusPair<T>(sum0, a + at, v128.load(x + at), v128.load(x + at, 16));
+    }
+    for (; at != pairs; at += 32) {
+      const low = v128.load(x + at);
+      const high = v128.load(x + at, 16);
+      sum0 = Dots.plusPair<T>(sum0, a + at, low, high);
+      sum1 = Dots.plusPair<T>(sum1, a1 + at, low, high);
+      sum2 = Dots.plusPair<T>(sum2, a2 + at, low, high);
+      sum3 = Dots.plusPair<T>(sum3, a3 + at, low, high);
+    }
+    for (; at < bytes; at += 16) {
+      const mask = Simd.firstBytes(min<usize>(bytes - at, 16));
+      const last = v128.and(v128.load(x + at), mask);
+      sum0 = Sums.plus<T>(sum0, v128.and(v128.load(a + at), mask), last);
+      sum1 = Sums.plus<T>(sum1, v128.and(v128.load(a1 + at), mask), last);
+      sum2 = Sums.plus<T>(sum2, v128.and(v128.load(a2 + at), mask), last);
+      sum3 = Sums.plus<T>(sum3, v128.and(v128.load(a3 + at), mask), last);
+    }
+    const upper = Sums.fold<T>(sum0, sum1);
+    const lower = Sums.fold<T>(sum2, sum3);
+    if (sizeof<T>() == 4) Sums.put<T>(c, Sums.foldHalves<T>(upper, lower), rows * 4, adds);
+    else if (rows > 2) Sums.putPair<T>(c, upper, lower, rows * 8, adds);
+    else Sums.put<T>(c, upper, rows * 8, adds);
+  }
+}
+
+class Dots {
+  @inline static plusPair<T>(sum: v128, a: usize, low: v128, high: v128): v128 {
+    return v128.add<T>(sum, Sums.plus<T>(Simd.mul<T>(v128.load(a), low), v128.load(a, 16), high));
+  }
+}
+
+/** Adds each dense row of `b`, scaled by its element of the dense `x`, to `c`, which is padded to whole vectors. */
+export function addScaledRows<T>(c: usize, x: usize, b: usize, bStep: isize, bytes: usize, depth: i32): void {
+  for (; depth >= 4; depth -= 4, x += 4 * sizeof<T>(), b += 4 * bStep) {
+    const x0 = v128.load_splat<T>(x);
+    const x1 = v128.load_splat<T>(x + sizeof<T>());
+    const x2 = v128.load_splat<T>(x + 2 * sizeof<T>());
+    const x3 = v128.load_splat<T>(x + 3 * sizeof<T>());
+    for (let to = c, from = b, end = c + bytes; to < end; to += 16, from += 16) {
+      const upper = Sums.plus<T>(Simd.mul<T>(v128.load(from), x0), v128.load(from + bStep), x1);
+      const lower = Sums.plus<T>(Simd.mul<T>(v128.load(from + 2 * bStep), x2), v128.load(from + 3 * bStep), x3);
+      Sums.put<T>(to, v128.add<T>(upper, lower), 16, true);
+    }
+  }
+  for (; depth; depth--, x += sizeof<T>(), b += bStep) {
+    const factor = v128.load_splat<T>(x);
+    for (let at: usize = 0; at < bytes; at += 16) Sums.put<T>(c + at, Simd.mul<T>(v128.load(b + at), factor), 16, true);
+  }
+}
+
+/** Kahan's summation: moves `sums` into `totals`, and leaves in `sums` what rounding kept out. Both are padded. */
+export function carry<T>(totals: usize, sums: usize, bytes: usize): void {
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const before = v128.load(totals + at);
+    const sum = v128.load(sums + at);
+    const after = v128.add<T>(before, sum);
+    const lost = v128.sub<T>(sum, v128.sub<T>(after, before));
+    const isNumber = v128.eq<T>(v128.sub<T>(lost, lost), i32x4.splat(0));
+    v128.store(totals + at, after);
+    v128.store(sums + at, v128.and(lost, isNumber));
+  }
+}

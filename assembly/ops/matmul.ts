@@ -1,0 +1,103 @@
+// NumPy's matmul: shapes, dtypes, and the views under which a product runs fastest.
+import { DType } from '../abi/dtypes';
+import { ErrorCode } from '../abi/errors';
+import { computeTypeOf, isFloating, requireReal, sizeOf } from '../dtype/dtype';
+import { promote } from '../dtype/promotion';
+import { fail } from '../host';
+import { mayShareBytes } from '../tensor/layout';
+import { broadcastShapes, copyShape, newShape, Shape } from '../tensor/shape';
+import { newTensor, Tensor } from '../tensor/tensor';
+import { aliasOf, reshapedView, withUnitAxes } from '../tensor/views';
+import { multiplyInto } from './multiply';
+import { checkOut, deliver } from './results';
+
+/** Integers wrap, so the low bits of a wider sum are right, whatever the sign. A bool is a count that is not 0. */
+function productTypeOf(dtype: DType): DType {
+  if (isFloating(dtype)) return computeTypeOf(dtype);
+  return sizeOf(dtype) == 8 ? DType.Int64 : DType.Int32;
+}
+
+/** Held: all but the last two axes. */
+function batchOf(matrices: Tensor): Shape {
+  const shape = copyShape(matrices.shape);
+  shape.rank -= 2;
+  return shape;
+}
+
+/** Held. */
+function transposed(matrices: Tensor): Tensor {
+  const view = aliasOf(matrices);
+  const last = matrices.rank - 1;
+  view.setAxis(last, matrices.dim(last - 1), matrices.stride(last - 1));
+  view.setAxis(last - 1, matrices.dim(last), matrices.stride(last));
+  return view.settle();
+}
+
+/** Held: the rows of all the matrices as one matrix, or null if the strides do not allow that. */
+function stacked(matrices: Tensor): Tensor | null {
+  const shape = newShape();
+  shape.push(matrices.shape.product(0, matrices.rank - 1));
+  shape.push(matrices.dim(matrices.rank - 1));
+  return reshapedView(matrices, shape);
+}
+
+/** Whether neighbours in a column lie closer together than neighbours in a row. */
+function runsDown(matrices: Tensor): bool {
+  const down = abs(matrices.stride(matrices.rank - 2));
+  return down != 0 && down < abs(matrices.stride(matrices.rank - 1));
+}
+
+function multiply(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  if (c.rank > 2 && b.shape.product(0, b.rank - 2) == 1) {
+    const rows = stacked(a);
+    if (rows) {
+      a = rows;
+      c = changetype<Tensor>(stacked(c));
+    }
+  }
+  // A product with a vector reads its matrix once, so it must read it in the order of its memory.
+  const isColumn = c.dim(c.rank - 1) == 1;
+  const isRow = c.dim(c.rank - 2) == 1;
+  if (isColumn != isRow && runsDown(isColumn ? a : b)) multiplyInto(transposed(c), transposed(b), transposed(a), as);
+  else multiplyInto(c, a, b, as);
+}
+
+export function matmul(left: Tensor, right: Tensor, out: Tensor | null): Tensor {
+  requireReal(left.dtype);
+  requireReal(right.dtype);
+  const dtype = promote(left.dtype, right.dtype);
+  if (!left.rank || !right.rank) {
+    fail(
+      ErrorCode.SHAPE_MISMATCH,
+      'cannot multiply shapes {shape} and {shape}; each needs at least one axis, so use mul for a scalar',
+      left.shape,
+      right.shape,
+    );
+  }
+  const a = left.rank == 1 ? withUnitAxes(left, 1) : left;
+  const b = right.rank == 1 ? withUnitAxes(right, 2) : right;
+  const depth = a.dim(a.rank - 1);
+  if (depth != b.dim(b.rank - 2)) {
+    fail(
+      ErrorCode.SHAPE_MISMATCH,
+      'cannot multiply shapes {shape} and {shape}; the inner dimensions, {n} and {n}, must be equal',
+      left.shape,
+      right.shape,
+      depth,
+      b.dim(b.rank - 2),
+    );
+  }
+  const shape = broadcastShapes(batchOf(a), batchOf(b));
+  const rowAxis = shape.rank;
+  if (left.rank > 1) shape.push(a.dim(a.rank - 2));
+  if (right.rank > 1) shape.push(b.dim(b.rank - 1));
+  if (out) checkOut(out, shape, dtype);
+  const result = out && out.isDense && !mayShareBytes(out, a) && !mayShareBytes(out, b) ? out : newTensor(shape, dtype);
+  if (!depth) {
+    memory.fill(result.data, 0, result.count * result.itemSize);
+  } else if (result.count) {
+    const vectorAxes = (u32(left.rank == 1) | (u32(right.rank == 1) << 1)) << rowAxis;
+    multiply(vectorAxes ? withUnitAxes(result, vectorAxes) : result, a, b, productTypeOf(dtype));
+  }
+  return deliver(result, out);
+}

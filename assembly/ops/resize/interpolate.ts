@@ -1,0 +1,137 @@
+// Interpolates along one axis. The vectors run across it, along whichever other axis is finest in the source; when that
+// is not dense, as for the last axis of NCHW, strips are transposed on their way in and out.
+import { DType } from '../../abi/dtypes';
+import { isIntegral } from '../../dtype/dtype';
+import { filterRows, roundAll } from '../../kernels/filter';
+import { JOB_RECORD } from '../../memory/map';
+import { shapeWith } from '../../tensor/shape';
+import { Tensor } from '../../tensor/tensor';
+import { workArea } from '../../threads/area';
+import { inParallel, Task } from '../../threads/pool';
+import { addressAt, isUsable, stageBlockIn, stageBlockOut } from '../blocks';
+import { loop, Operand } from '../loop';
+import { Sampling } from './sampling';
+
+/** Of the staged source, and of the staged target. Together they stay in the level 1 cache. */
+const BLOCK_BYTES: u32 = 16384;
+/** The width of a tile where the source's lanes are dense, and where they are not. */
+const DENSE_LANE_BYTES: u32 = 1024;
+const STRIDED_LANE_BYTES: u32 = 64;
+/** Where nothing is staged, longer runs prefetch better. */
+const UNSTAGED_LANE_BYTES: u32 = 4096;
+
+@unmanaged
+class Job {
+  sampling: Sampling;
+  firstInput: u32;
+  endInput: u32;
+  firstOutput: u32;
+  outputs: u32;
+  /** Along the axis. */
+  sourceStep: isize;
+  tileOutputs: u32;
+  tileLanes: u32;
+  tilesAlong: u32;
+  tilesAcross: u32;
+  stagesSource: bool;
+  stagesTarget: bool;
+  rounds: bool;
+
+  @inline get source(): Operand {
+    return loop.operand(0);
+  }
+
+  @inline get target(): Operand {
+    return loop.operand(1);
+  }
+
+  /** The target again, with its rows along the axis. */
+  @inline get targetRows(): Operand {
+    return loop.operand(2);
+  }
+}
+
+const job = changetype<Job>(JOB_RECORD);
+
+function interpolateTile<T>(target: usize, source: usize, output: u32, outputs: i32, lanes: i32): void {
+  const sampling = job.sampling;
+  const bytes = lanes * <i32>sizeof<T>();
+  const sums = job.stagesTarget ? workArea() + BLOCK_BYTES + 64 : target;
+  const sumsStep = job.stagesTarget ? bytes : job.targetRows.rowStep;
+  const end = min(sampling.endOf(output + outputs - 1), job.endInput);
+  for (let first = max(sampling.beginOf(output), job.firstInput); first < end; ) {
+    const count = job.stagesSource ? min(end - first, BLOCK_BYTES / bytes) : end - first;
+    let rows = source + (first - job.firstInput) * job.sourceStep;
+    if (job.stagesSource) {
+      stageBlockIn(workArea(), job.source, rows, job.sourceStep, job.source.colStep, count, lanes);
+      rows = workArea();
+    }
+    const step = job.stagesSource ? bytes : job.sourceStep;
+    const windows = sampling.windowOf(output);
+    filterRows<T>(sums, sumsStep, rows, step, first, first + count, windows, sampling.windowStep, outputs, bytes);
+    first += count;
+  }
+  if (job.rounds) roundAll<T>(sums, outputs * lanes);
+  if (job.stagesTarget) stageBlockOut(sums, job.targetRows, target, outputs, lanes);
+}
+
+function tileTask<T>(): Task {
+  return (begin: u32, end: u32): void => {
+    for (let index = begin; index < end; index++) {
+      const lane = (index % job.tilesAcross) * job.tileLanes;
+      const along = ((index / job.tilesAcross) % job.tilesAlong) * job.tileOutputs;
+      const outer = index / job.tilesAcross / job.tilesAlong;
+      interpolateTile<T>(
+        addressAt(job.target, 1, outer) + lane * job.target.colStep + along * job.targetRows.rowStep,
+        addressAt(job.source, 1, outer) + lane * job.source.colStep,
+        job.firstOutput + along,
+        min(job.tileOutputs, job.outputs - along),
+        min(job.tileLanes, loop.cols - lane),
+      );
+    }
+  };
+}
+
+/**
+ * Along `axis`, `target` is the outputs from `firstOutput` on, and `source` the inputs from `firstInput` on; their other
+ * axes are alike. `sampling` has the windows, with weights of `as`. An integer target is rounded to nearest.
+ *
+ * The inputs may come in pieces, in order, if `target` is dense and of `as`, and `axis` is the first.
+ */
+export function interpolate(
+  target: Tensor,
+  source: Tensor,
+  axis: i32,
+  sampling: Sampling,
+  as: DType,
+  firstOutput: u32 = 0,
+  firstInput: u32 = 0,
+): void {
+  loop.begin(shapeWith(source.shape, axis, 1));
+  loop.addInput(source, as);
+  loop.addOutput(target, as);
+  loop.addOutput(target, as);
+  loop.arrange(0);
+  job.targetRows.setStep(1, target.step(axis));
+  job.sampling = sampling;
+  job.firstInput = firstInput;
+  job.endInput = firstInput + source.dim(axis);
+  job.firstOutput = firstOutput;
+  job.outputs = target.dim(axis);
+  job.sourceStep = source.step(axis);
+  job.rounds = isIntegral(target.dtype);
+  job.stagesSource = !isUsable(job.source, job.source.colStep, loop.cols);
+  job.stagesTarget = !isUsable(job.target, job.target.colStep, loop.cols);
+
+  const size = job.source.computeSize;
+  let laneBytes = job.stagesSource || job.stagesTarget ? DENSE_LANE_BYTES : UNSTAGED_LANE_BYTES;
+  if (<usize>abs(job.source.colStep) > <usize>abs(job.sourceStep)) laneBytes = STRIDED_LANE_BYTES;
+  job.tileLanes = min(laneBytes / size, loop.cols);
+  const bytes = job.tileLanes * size;
+  job.tileOutputs = min(max(BLOCK_BYTES / max<u32>(bytes, 16), job.stagesTarget ? 1 : 16), job.outputs);
+  job.tilesAcross = (loop.cols - 1) / job.tileLanes + 1;
+  job.tilesAlong = (job.outputs - 1) / job.tileOutputs + 1;
+  const tiles = (target.count / job.outputs / loop.cols) * job.tilesAcross * job.tilesAlong;
+  const cost = <u64>job.tileOutputs * max<u32>(bytes, 32) * (<u64>min(sampling.taps, source.dim(axis)) + 2);
+  inParallel(as == DType.Float32 ? tileTask<f32>() : tileTask<f64>(), tiles, cost);
+}

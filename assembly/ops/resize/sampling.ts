@@ -1,0 +1,174 @@
+// Where along an axis each output samples the input, and with what weights, as ONNX's Resize defines them.
+import { DType } from '../../abi/dtypes';
+import { CoordinateMode, NearestMode, ResizeMode } from '../../abi/resize';
+import { sizeOf } from '../../dtype/dtype';
+import { Window } from '../../kernels/filter';
+import { scratch } from '../../object/buffer';
+
+/** What all the axes of one resize share. */
+@unmanaged
+export class Filter {
+  mode: ResizeMode;
+  coordinateMode: CoordinateMode;
+  nearestMode: NearestMode;
+  excludesOutside: bool;
+  antialiases: bool;
+  cubicA: f64;
+
+  /** The weight of an input at a distance that is not negative. */
+  weightAt(distance: f64): f64 {
+    if (this.mode == ResizeMode.Linear) return max(1 - distance, 0);
+    // In factors, so that the weights at whole distances are exactly 1 and 0.
+    if (distance <= 1) return (distance - 1) * (((this.cubicA + 2) * distance - 1) * distance - 1);
+    return distance < 2 ? this.cubicA * (distance - 1) * (distance - 2) * (distance - 2) : 0;
+  }
+}
+
+/** Held, with ONNX's defaults. */
+export function newFilter(mode: ResizeMode, antialiases: bool): Filter {
+  const filter = changetype<Filter>(scratch(offsetof<Filter>()));
+  memory.fill(changetype<usize>(filter), 0, offsetof<Filter>());
+  filter.mode = mode;
+  filter.antialiases = antialiases;
+  return filter;
+}
+
+/** One axis of a resize. */
+@unmanaged
+export class Sampling {
+  filter: Filter;
+  inputs: u32;
+  /** The scale is `over / under`. Given sizes, both are whole, so that a coordinate that is a tie is computed as one. */
+  over: f64;
+  under: f64;
+  /** How much wider than its own width the filter is drawn. */
+  stretch: f64;
+  /** How far from its coordinate an output reaches. */
+  radius: f64;
+  /** The windows of the outputs from `firstWindow` on, once `weigh` has made them. */
+  windows: usize;
+  windowStep: usize;
+  firstWindow: u32;
+
+  @inline get isIdentity(): bool {
+    return this.over == this.under;
+  }
+
+  /** Before it is rounded down. */
+  @inline get outputs(): f64 {
+    return this.under == 1 ? this.over * this.inputs : this.over;
+  }
+
+  /** The most inputs in a window. */
+  @inline get taps(): u32 {
+    return <u32>min(ceil(2 * this.radius) + f64(this.stretch != 1), this.inputs);
+  }
+
+  coordinateOf(output: u32): f64 {
+    const mode = this.filter.coordinateMode;
+    if (mode == CoordinateMode.Asymmetric) return (<f64>output * this.under) / this.over;
+    if (mode == CoordinateMode.AlignCorners) return output ? (<f64>output * (this.inputs - 1)) / (this.outputs - 1) : 0;
+    if (mode == CoordinateMode.PytorchHalfPixel && this.outputs < 2) return 0;
+    return ((<f64>output + 0.5) * this.under) / this.over - 0.5;
+  }
+
+  nearestTo(output: u32): u32 {
+    const at = this.coordinateOf(output);
+    const mode = this.filter.nearestMode;
+    if (mode == NearestMode.RoundPreferFloor) return this.clamp(ceil(at - 0.5));
+    if (mode == NearestMode.RoundPreferCeil) return this.clamp(floor(at + 0.5));
+    return this.clamp(mode == NearestMode.Floor ? floor(at) : ceil(at));
+  }
+
+  /** No window from this output on begins earlier. */
+  beginOf(output: u32): u32 {
+    return this.clamp(floor(this.coordinateOf(output) - this.radius) + 1);
+  }
+
+  /** No window up to this output ends later. */
+  endOf(output: u32): u32 {
+    return this.clamp(ceil(this.coordinateOf(output) + this.radius) - 1) + 1;
+  }
+
+  @inline windowOf(output: u32): usize {
+    return this.windows + (output - this.firstWindow) * this.windowStep;
+  }
+
+  /** Makes the windows of `count` outputs, held, with weights of `as`: float32 or float64. */
+  weigh(first: u32, count: u32, as: DType): void {
+    const windowStep = <u64>offsetof<Window>() + <u64>this.taps * sizeOf(as);
+    this.windows = scratch(<u64>min(<f64>windowStep * count, 1e18));
+    this.windowStep = <usize>windowStep;
+    this.firstWindow = first;
+    const sums = scratch((<u64>this.taps) << 3);
+    for (let index: u32 = 0; index < count; index++) this.weighWindow(first + index, sums, as);
+  }
+
+  private weighWindow(output: u32, sums: usize, as: DType): void {
+    const center = this.coordinateOf(output);
+    const lowest = floor(center - this.radius) + 1;
+    const highest = ceil(center + this.radius) - 1;
+    const base = this.clamp(lowest);
+    let end = this.clamp(highest) + 1 - base;
+    assert(end <= this.taps);
+    for (let tap: u32 = 0; tap < end; tap++) store<f64>(sums + (tap << 3), 0);
+    let total = 0.0;
+    for (let at = lowest; at <= highest; at++) {
+      // Beyond its ends the input repeats its first and last element.
+      const input = this.clamp(at);
+      if (this.filter.excludesOutside && input != at) continue;
+      const weight = this.filter.weightAt(abs(at - center) / this.stretch);
+      const sum = sums + ((input - base) << 3);
+      store<f64>(sum, load<f64>(sum) + weight);
+      total += weight;
+    }
+    // An input of no weight stays out, even if it is infinite.
+    let begin: u32 = 0;
+    while (end > 1 && !load<f64>(sums + ((end - 1) << 3))) end--;
+    while (begin + 1 < end && !load<f64>(sums + (begin << 3))) begin++;
+    const window = changetype<Window>(this.windowOf(output));
+    window.begin = base + begin;
+    window.end = base + end;
+    for (let tap = begin; tap < end; tap++) {
+      const weight = load<f64>(sums + (tap << 3)) / total;
+      if (as == DType.Float32) store<f32>(window.weights + ((tap - begin) << 2), <f32>weight);
+      else store<f64>(window.weights + ((tap - begin) << 3), weight);
+    }
+  }
+
+  @inline private clamp(input: f64): u32 {
+    return input <= 0 ? 0 : input >= this.inputs ? this.inputs - 1 : <u32>input;
+  }
+}
+
+/** Held. The scale is `over / under`, where `under` is 1 or else `inputs`. */
+export function newSampling(filter: Filter, inputs: u32, over: f64, under: f64): Sampling {
+  const sampling = changetype<Sampling>(scratch(offsetof<Sampling>()));
+  sampling.filter = filter;
+  sampling.inputs = inputs;
+  sampling.over = over;
+  sampling.under = under;
+  sampling.stretch = filter.antialiases ? max(under / over, 1) : 1;
+  sampling.radius = filter.mode == ResizeMode.Cubic ? 2 * sampling.stretch : sampling.stretch;
+  return sampling;
+}
+
+/** Sums of more terms than this would drift in float32. */
+const MAX_FLOAT32_TAPS: u32 = 1024;
+
+/** The float dtype in which to interpolate along this axis, if `as` serves otherwise. */
+export function typeForTaps(sampling: Sampling, as: DType): DType {
+  return sampling.taps > MAX_FLOAT32_TAPS ? DType.Float64 : as;
+}
+
+/** One for each axis. */
+@unmanaged
+export class Samplings {
+  @inline at(axis: i32): Sampling {
+    return load<Sampling>(changetype<usize>(this) + (axis << 2));
+  }
+
+  @inline set(axis: i32, sampling: Sampling): void {
+    store<Sampling>(changetype<usize>(this) + (axis << 2), sampling);
+  }
+}

@@ -1,0 +1,89 @@
+import {
+  type Integers,
+  passNumbers,
+  readChoice,
+  readCount,
+  readFinite,
+  readFlag,
+  readList,
+  readOptions,
+} from '../runtime/arguments.js';
+import type { DType } from '../runtime/dtypes.js';
+import { enter, fail, failArgument } from '../runtime/errors.js';
+import { wasm } from '../runtime/wasm.js';
+import { type OutOption, passOut, resultOf } from './operands.js';
+import { pointerOf, type Tensor } from './tensor.js';
+
+// In the order of the core's enums.
+const MODES = ['nearest', 'linear', 'cubic'] as const;
+const COORDINATE_MODES = ['half_pixel', 'pytorch_half_pixel', 'align_corners', 'asymmetric'] as const;
+const NEAREST_MODES = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil'] as const;
+
+/** Give either `sizes` or `scales`. The other options are the attributes of ONNX's Resize, with its defaults. */
+export interface ResizeOptions<D extends DType = DType> extends OutOption<D> {
+  /** The result's length along each axis. */
+  sizes?: Integers;
+  /** A positive factor for each axis. The result's length is the product, in doubles, rounded down. */
+  scales?: ArrayLike<number>;
+  /** `'nearest'` by default. */
+  mode?: (typeof MODES)[number];
+  /** How a position in the result maps to one in the input; `'half_pixel'` by default. */
+  coordinateMode?: (typeof COORDINATE_MODES)[number];
+  /** How `'nearest'` rounds that position; `'round_prefer_floor'` by default. */
+  nearestMode?: (typeof NEAREST_MODES)[number];
+  /** The cubic filter's coefficient: -0.75 by default, as in PyTorch and OpenCV; Pillow's is -0.5. */
+  cubicCoeffA?: number;
+  /** Gives no weight to positions outside the input. By default they repeat the edge. */
+  excludeOutside?: boolean;
+  /** Widens the linear or cubic filter along axes that shrink, so that every input counts. `'nearest'` refuses it. */
+  antialias?: boolean;
+}
+
+function readScale(value: unknown): number {
+  const scale = readFinite(value, 'each scale');
+  return scale > 0 ? scale : failArgument('each scale', 'above 0', scale);
+}
+
+export class ResizeMethods<D extends DType> {
+  /**
+   * Resamples along any axes, as ONNX's Resize does, giving a new tensor of the same dtype that the caller disposes, or
+   * `out`. `'nearest'` takes every dtype. `'linear'` and `'cubic'` take floats, and integers of up to 32 bits, which
+   * are rounded once, half to even, and saturate.
+   */
+  resize(options: ResizeOptions<D>): Tensor<D> {
+    enter('resize');
+    const { out, sizes, scales, mode, coordinateMode, nearestMode, cubicCoeffA, excludeOutside, antialias } =
+      readOptions(options);
+    const areSizes = sizes !== undefined;
+    if (areSizes === (scales !== undefined)) {
+      fail('INVALID_ARGUMENT', `got ${areSizes ? 'both sizes and' : 'neither sizes nor'} scales; give one of the two`);
+    }
+    const amounts = areSizes
+      ? readList(sizes, 'sizes', (size) => readCount(size, 'each size'))
+      : readList(scales, 'scales', readScale);
+    const filter = readChoice(mode, 'mode', MODES);
+    const coordinates = readChoice(coordinateMode, 'coordinateMode', COORDINATE_MODES);
+    const rounding = readChoice(nearestMode, 'nearestMode', NEAREST_MODES);
+    const cubicA = cubicCoeffA === undefined ? -0.75 : readFinite(cubicCoeffA, 'cubicCoeffA');
+    const excludes = readFlag(excludeOutside, 'excludeOutside', false);
+    const antialiases = readFlag(antialias, 'antialias', false);
+    if (antialiases && MODES[filter] === 'nearest') {
+      fail('INVALID_ARGUMENT', "mode 'nearest' cannot antialias; use mode 'linear' or 'cubic'");
+    }
+    return resultOf(
+      wasm.resize(
+        pointerOf(this),
+        passNumbers(amounts),
+        areSizes,
+        filter,
+        coordinates,
+        rounding,
+        cubicA,
+        excludes,
+        antialiases,
+        passOut(out),
+      ),
+      out,
+    );
+  }
+}

@@ -1,0 +1,164 @@
+import { configure, full, ones, random, tensor, zeros } from 'omtensor';
+import { expect } from 'vitest';
+import { expectError, scoped } from './support/helpers.js';
+import { broadcastAt, forAllDraws, indexesOf, valuesOf } from './support/layouts.js';
+import { castValue, exact, FLOATS, REALS, sampleValue } from './support/numbers.js';
+
+/** The product of two matrices, added up in doubles. */
+function naiveProduct(a, b) {
+  const [[rows, depth], [, cols]] = [a.shape, b.shape];
+  const [left, right] = [a, b].map((t) => t.cast('float64').toTypedArray());
+  const product = new Float64Array(rows * cols);
+  for (let row = 0; row < rows; row++) {
+    for (let k = 0; k < depth; k++) {
+      for (let col = 0; col < cols; col++) product[row * cols + col] += left[row * depth + k] * right[k * cols + col];
+    }
+  }
+  return product;
+}
+
+const areSame = (a, b) => Buffer.from(a.toBytes()).equals(b.toBytes());
+
+scoped('matmul matches the model over dtypes, strides, batches, vectors and out', () => {
+  forAllDraws((draw) => {
+    const dtype = draw.pick(['float32', 'float64', draw.pick(REALS), draw.pick(REALS)]);
+    const [rows, depth, cols] = [0, 0, 0].map(() => (draw.chance(0.03) ? 0 : draw.int(1, draw.pick([1, 5, 13]))));
+    const batch = draw.shape({ maxRank: 4, maxCount: 6 });
+    // Small whole floats add exactly in any order.
+    const sample = FLOATS.includes(dtype) ? () => draw.int(-3, 4) : sampleValue;
+    const a = draw.tensor(draw.chance(0.15) ? [depth] : [...draw.broadcastable(batch), rows, depth], dtype, sample);
+    const b = draw.tensor(draw.chance(0.15) ? [depth] : [...draw.broadcastable(batch), depth, cols], dtype, sample);
+    const [left, right] = [a.rank > 1 ? a : a.unsqueeze(0), b.rank > 1 ? b : b.unsqueeze(1)];
+    const outer = zeros(left.shape.slice(0, -2)).add(zeros(right.shape.slice(0, -2))).shape;
+    const expected = indexesOf([...outer, left.shape.at(-2), right.shape.at(-1)]).map((index) => {
+      const [matrix, [row, col]] = [index.slice(0, -2), index.slice(-2)];
+      let sum = exact(0, dtype);
+      for (let k = 0; k < depth; k++) {
+        sum +=
+          exact(broadcastAt(left, [...matrix, row, k]), dtype) * exact(broadcastAt(right, [...matrix, k, col]), dtype);
+      }
+      return castValue(sum, dtype);
+    });
+    const shape = [...outer, ...(a.rank > 1 ? [rows] : []), ...(b.rank > 1 ? [cols] : [])];
+    const out = draw.chance(0.3) ? draw.layout(shape, dtype) : undefined;
+    const result = a.matmul(b, { out });
+    expect([result.dtype, result.shape, result === out]).toEqual([dtype, shape, out !== undefined]);
+    expect(valuesOf(result)).toEqual(expected);
+  }, 3);
+});
+
+scoped('products that cross tiles and blocks are right for mixed dtypes and any strides', () => {
+  forAllDraws((draw) => {
+    const length = (...limits) => draw.int(1, draw.pick(limits));
+    const [rows, cols] = draw.pick([
+      [length(9, 600), length(9, 150)],
+      [1, length(9, 3000)],
+      [length(9, 5000), 1],
+    ]);
+    const depth = Math.min(length(20, 600, 5000, 40000), Math.ceil(2e6 / (rows + 3) / (cols + 3)));
+    const dtypes = ['float32', 'float32', 'float64', 'float16', 'int8', 'int32', 'int64'];
+    const [a, b] = [
+      [rows, depth],
+      [depth, cols],
+    ].map((shape) =>
+      draw
+        .layout(shape, draw.pick(dtypes))
+        .copyFrom(random(shape, { dtype: 'int8', low: -3, high: 4, seed: draw.int(0, 999) })),
+    );
+    const result = a.matmul(b);
+    const expected = tensor(naiveProduct(a, b), [rows, cols]).cast('int64').cast(result.dtype);
+    expect(result.dtype).toBe(zeros([], a.dtype).mul(zeros([], b.dtype)).dtype);
+    expect(areSame(result, expected), `${a.dtype} ${a.shape} by ${b.dtype} ${b.shape}`).toBe(true);
+  });
+});
+
+scoped('long inner axes do not drift', () => {
+  const depth = 1_000_003;
+  for (const [dtype, tolerance] of [
+    ['float32', 4e-6],
+    ['float64', 1e-14],
+  ]) {
+    for (const [rows, cols] of [
+      [1, 1],
+      [3, 1],
+      [1, 3],
+      [2, 5],
+    ]) {
+      const a = full([rows, depth], 0.1, dtype);
+      const sum = a.matmul(ones([depth, cols], dtype)).get(-1, -1);
+      expect(Math.abs(sum / (depth * a.get(0, 0)) - 1)).toBeLessThan(tolerance);
+    }
+  }
+  expect(
+    ones([60000], 'float16')
+      .matmul(ones([60000], 'float16'))
+      .item(),
+  ).toBe(60000);
+});
+
+scoped('infinity and NaN reach just the sums that they are part of', () => {
+  for (const depth of [3, 7, 40001]) {
+    const a = ones([5, depth]);
+    a.set([1, 0], Infinity);
+    a.set([3, 0], NaN);
+    const expected = [depth, Infinity, depth, NaN, depth];
+    expect(a.matmul(ones([depth])).toArray()).toEqual(expected);
+    expect(
+      a
+        .matmul(ones([depth, 3]))
+        .slice(null, 2)
+        .toArray(),
+    ).toEqual(expected);
+    expect(ones([depth]).matmul(a.transpose().clone()).toArray()).toEqual(expected);
+  }
+});
+
+scoped('equal rows give equal sums, wherever they lie', () => {
+  const rows = random([389], { seed: 1 }).broadcastTo([13, 389]).clone();
+  expect(new Set(rows.matmul(random([389], { seed: 2 })).toArray()).size).toBe(1);
+});
+
+scoped('the thread count does not change a bit', () => {
+  for (const [rows, depth, cols] of [
+    [300, 270, 130],
+    [3000, 400, 1],
+    [1, 700, 2100],
+    [2, 300001, 3],
+  ]) {
+    const [a, b] = [random([rows, depth], { seed: 1 }), random([depth, cols], { seed: 2 })];
+    configure({ threads: 1 });
+    const alone = a.matmul(b);
+    configure({ threads: 3 });
+    expect(areSame(a.matmul(b), alone)).toBe(true);
+  }
+});
+
+scoped('an empty inner axis gives zeros, and a vast empty result costs nothing', () => {
+  expect(
+    zeros([2, 0])
+      .matmul(zeros([0, 3]), { out: ones([2, 3]) })
+      .toArray(),
+  ).toEqual([
+    [0, 0, 0],
+    [0, 0, 0],
+  ]);
+  expect(zeros([2 ** 31, 0, 4]).matmul(zeros([4, 5])).shape).toEqual([2 ** 31, 0, 5]);
+});
+
+scoped('out may be an operand', () => {
+  const a = random([70, 70], { dtype: 'int32', high: 9, seed: 3 });
+  const expected = a.matmul(a);
+  expect(areSame(a.matmul(a, { out: a }), expected)).toBe(true);
+});
+
+scoped('matmul refuses what it cannot multiply', () => {
+  expectError(() => zeros([2, 3]).matmul(zeros([4, 5])), 'SHAPE_MISMATCH', /matmul: .*\[2, 3\] and \[4, 5\].* 3 and 4/);
+  expectError(() => zeros([2, 1, 1]).matmul(zeros([3, 1, 1])), 'SHAPE_MISMATCH', /broadcast/);
+  expectError(() => zeros([]).matmul(zeros([1])), 'SHAPE_MISMATCH', /use mul/);
+  expectError(() => zeros([1]).matmul(2), 'INVALID_ARGUMENT', /must be a Tensor/);
+  expectError(() => zeros([1], 'complex64').matmul(zeros([1])), 'UNSUPPORTED_DTYPE');
+  expectError(() => zeros([1]).matmul(tensor(['a'])), 'UNSUPPORTED_DTYPE');
+  expectError(() => zeros([2 ** 16, 0]).matmul(zeros([0, 2 ** 16])), 'INVALID_ARGUMENT', /too large/);
+  expectError(() => zeros([2]).matmul(zeros([2]), { out: zeros([1]) }), 'SHAPE_MISMATCH', /out has shape/);
+  expectError(() => zeros([2]).matmul(zeros([2]), { out: zeros([], 'int8') }), 'UNSUPPORTED_DTYPE');
+});
