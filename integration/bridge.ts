@@ -77,16 +77,16 @@ export function testBridge(name, ort) {
       const session = await load('negate');
       const shared = new ort.Tensor('float32', new Float32Array(new SharedArrayBuffer(4)));
       const takesShared = await session.run({ x: shared }).then(Boolean, () => false);
-      let seen;
+      const seen = [];
       const watched = {
         run(feeds) {
-          seen = feeds.x.data;
+          seen.push(feeds.x.data);
           return session.run(feeds);
         },
       };
       using x = tensor([2]);
       expect(take(await run(ort, watched, { x })).y.values).toEqual([-2]);
-      expect(seen.buffer instanceof SharedArrayBuffer).toBe(takesShared);
+      expect(seen.at(-1).buffer instanceof SharedArrayBuffer).toBe(takesShared);
     });
 
     test('a feed may lie above 2 GiB', async () => {
