@@ -39,12 +39,15 @@ export { finish } from './object/temporaries';
 export { arithmetic, divide, modulo } from './ops/arithmetic';
 export { clip } from './ops/bounds';
 export { compare } from './ops/comparison';
+export { concat, stack } from './ops/concat';
 export { cumsum } from './ops/cumsum';
 export { argExtreme } from './ops/extremes';
+export { gather, gatherElements } from './ops/gather';
 export { arange, random } from './ops/generate';
 export { logic, logicalNot, where } from './ops/logic';
 export { matmul } from './ops/matmul';
 export { normalize } from './ops/moments';
+export { pad } from './ops/pad';
 export { power } from './ops/power';
 export { areClose } from './ops/predicates';
 export { dequantize, quantize } from './ops/quantization';
@@ -52,6 +55,7 @@ export { reduce } from './ops/reductions';
 export { fromImage } from './ops/resize/image';
 export { resize } from './ops/resize/resize';
 export { softmax } from './ops/softmax';
+export { tile } from './ops/tile';
 export {
   argumentSpace,
   cast,

@@ -1,6 +1,7 @@
 // `Tensor`'s operations live in one class for each family. This joins them to it.
 import type { DType } from '../runtime/dtypes.js';
 import { ArithmeticMethods } from './arithmetic.js';
+import { AssemblingMethods } from './assembling.js';
 import { ComparisonMethods } from './comparisons.js';
 import { CopyMethods } from './copies.js';
 import { LineMethods } from './lines.js';
@@ -15,6 +16,7 @@ import { ViewMethods } from './views.js';
 export interface Families<D extends DType>
   extends ArithmeticMethods<D>,
     ComparisonMethods,
+    AssemblingMethods<D>,
     CopyMethods<D>,
     MathsMethods<D>,
     QuantizationMethods,
@@ -28,6 +30,7 @@ export interface Families<D extends DType>
 const FAMILIES = [
   ArithmeticMethods,
   ComparisonMethods,
+  AssemblingMethods,
   CopyMethods,
   MathsMethods,
   QuantizationMethods,

@@ -2,6 +2,7 @@ import './families.js';
 
 export { allclose, type CloseOptions } from './allclose.js';
 export type { ModOptions } from './arithmetic.js';
+export { concat, type Indices, type PadOptions, stack } from './assembling.js';
 export { where } from './comparisons.js';
 export {
   arange,

@@ -1,0 +1,6 @@
+export enum PadMode {
+  Constant,
+  Edge,
+  Reflect,
+  Wrap,
+}

@@ -1,0 +1,165 @@
+import { MAX_RANK } from '../../assembly/abi/limits.js';
+import {
+  type Integers,
+  isList,
+  passNumbers,
+  readChoice,
+  readInteger,
+  readIntegers,
+  readList,
+  readOptions,
+} from '../runtime/arguments.js';
+import { DTYPE_BY_NAME, type DType, dtypeOfArray, type Scalar } from '../runtime/dtypes.js';
+import { passScalar, readScalar } from '../runtime/elements.js';
+import { enter, failArgument } from '../runtime/errors.js';
+import { wasm } from '../runtime/wasm.js';
+import { type OutOption, passOut, resultOf } from './operands.js';
+import type { Promote } from './result-types.js';
+import { isTensor, pointerOf, type Tensor } from './tensor.js';
+import { fromData } from './transfer.js';
+
+type IndexList = Integers | readonly IndexList[];
+/** A tensor of any integer dtype, one whole number, or a typed array or nested arrays of them. */
+export type Indices = Tensor | number | bigint | IndexList;
+
+/** In the order of the core's PadMode. */
+const PAD_MODES = ['constant', 'edge', 'reflect', 'wrap'] as const;
+
+export interface PadOptions<D extends DType = DType> extends OutOption<D> {
+  /** `'constant'` by default. `'reflect'` mirrors about the first and last elements, without repeating them. */
+  mode?: (typeof PAD_MODES)[number];
+  /** What `'constant'` pads with, which the dtype must hold. By default 0, false or the empty string. */
+  value?: Scalar;
+}
+
+/** The dtype that the tensors of `Parts` promote to. */
+type Joined<Parts extends readonly Tensor[]> = Parts extends readonly [
+  Tensor<infer A>,
+  Tensor<infer B>,
+  ...infer Rest extends Tensor[],
+]
+  ? Joined<[Tensor<Promote<A, B>>, ...Rest]>
+  : Promote<Parts[number]['dtype'], Parts[number]['dtype']>;
+
+const MAX_PARTS = 2 ** 24;
+
+function join<D extends DType>(
+  name: 'concat' | 'stack',
+  tensors: unknown,
+  axis: unknown,
+  options?: OutOption,
+): Tensor<D> {
+  enter(name);
+  const { out } = readOptions(options);
+  const parts = readList(tensors, 'tensors', (part) => part, MAX_PARTS);
+  if (!parts.length) failArgument('tensors', 'an array of at least one Tensor', parts);
+  const pointers = parts.map((part) => pointerOf(part, 'an item of tensors') >>> 0);
+  return resultOf(wasm[name](passNumbers(pointers), readInteger(axis, 'axis'), passOut(out)), out);
+}
+
+/**
+ * Joins tensors end to end along `axis`; their other dimensions must match. Mixed dtypes promote as in arithmetic.
+ * Returns a new tensor that the caller disposes, or `out`.
+ */
+export function concat<const Parts extends readonly Tensor[]>(
+  tensors: Parts,
+  axis = 0,
+  options?: OutOption,
+): Tensor<Joined<Parts>> {
+  return join('concat', tensors, axis, options);
+}
+
+/**
+ * Joins tensors of one shape along a new axis, which is `axis` of the result. Mixed dtypes promote as in arithmetic.
+ * Returns a new tensor that the caller disposes, or `out`.
+ */
+export function stack<const Parts extends readonly Tensor[]>(
+  tensors: Parts,
+  axis = 0,
+  options?: OutOption,
+): Tensor<Joined<Parts>> {
+  return join('stack', tensors, axis, options);
+}
+
+/** A new tensor. Booleans are refused, since whoever passes them means a mask. */
+function tensorOfIndices(list: ArrayLike<unknown>): Tensor {
+  const own = dtypeOfArray(list);
+  if (own?.name.includes('int')) return fromData(list, undefined, own);
+  let first: unknown = list;
+  for (let depth = 0; depth <= MAX_RANK && isList(first); depth++) first = first[0];
+  if (typeof first === 'boolean') failArgument('indices', 'whole numbers (nonzero() gives those of a mask)', list);
+  return fromData(list, undefined, DTYPE_BY_NAME.get('int64'));
+}
+
+function pick<D extends DType>(
+  name: 'gather' | 'gatherElements',
+  source: unknown,
+  indices: unknown,
+  axis: unknown,
+  options?: OutOption<D>,
+): Tensor<D> {
+  enter(name);
+  const { out } = readOptions(options);
+  const along = readInteger(axis, 'axis');
+  const made = isList(indices) ? tensorOfIndices(indices) : undefined;
+  try {
+    const given = made ?? indices;
+    if (!isTensor(given) && typeof given !== 'number' && typeof given !== 'bigint') {
+      failArgument('indices', 'a Tensor, an array or a whole number', given);
+    }
+    const places = isTensor(given) ? pointerOf(given, 'indices') : passScalar(given);
+    return resultOf(wasm[name](pointerOf(source), places, along, passOut(out)), out);
+  } finally {
+    made?.dispose();
+  }
+}
+
+function readPair(pair: unknown): number[] {
+  const sides = isList(pair) && pair.length === 2 ? readIntegers(pair, '[before, after]') : [];
+  return sides.length === 2 ? sides : failArgument('each item of pads', 'a pair [before, after]', pair);
+}
+
+/** These work on every dtype. Each returns a new tensor that the caller disposes, or `out`. */
+export class AssemblingMethods<D extends DType> {
+  /**
+   * Repeats the whole tensor along each axis. As in NumPy, fewer repeats than axes apply to the last axes, and more
+   * add leading axes.
+   */
+  tile(repeats: Integers | number, options?: OutOption<D>): Tensor<D> {
+    enter('tile');
+    const { out } = readOptions(options);
+    const times = isList(repeats) ? readIntegers(repeats, 'repeats') : [readInteger(repeats, 'repeats')];
+    return resultOf(wasm.tile(pointerOf(this), passNumbers(times), passOut(out)), out);
+  }
+
+  /**
+   * The slices at `indices` along `axis`, whose place in the shape the indices' own shape takes; a single number drops
+   * the axis. Negative indices count from the end, and one out of range throws `OUT_OF_BOUNDS`.
+   */
+  gather(indices: Indices, axis = 0, options?: OutOption<D>): Tensor<D> {
+    return pick('gather', this, indices, axis, options);
+  }
+
+  /**
+   * One element for each index, which replaces that element's own position along `axis`. `indices` has this tensor's
+   * rank, is no longer along the other axes, and gives the result its shape. Negative indices count from the end, and
+   * one out of range throws `OUT_OF_BOUNDS`.
+   */
+  gatherElements(indices: Indices, axis = 0, options?: OutOption<D>): Tensor<D> {
+    return pick('gatherElements', this, indices, axis, options);
+  }
+
+  /**
+   * Adds a border, given as one `[before, after]` for each axis, which may be wider than the axis. A negative pad
+   * crops. Cropping comes first, so the other modes repeat only what it leaves, and that must not be nothing.
+   */
+  pad(pads: readonly Integers[], options?: PadOptions<D>): Tensor<D> {
+    enter('pad');
+    const { out, mode, value } = readOptions(options);
+    const sides: number[] = [];
+    for (const [before, after] of readList(pads, 'pads', readPair)) sides.push(before, after);
+    const rule = readChoice(mode, 'mode', PAD_MODES);
+    const filler = value === undefined ? 0 : passScalar(readScalar(value, 'value'));
+    return resultOf(wasm.pad(pointerOf(this), passNumbers(sides), rule, filler, passOut(out)), out);
+  }
+}
