@@ -75,6 +75,13 @@ export function newShape(): Shape {
   return shape;
 }
 
+/** Held: rank 1, with room for any. */
+export function vectorShape(length: u32): Shape {
+  const shape = newShape();
+  shape.push(length);
+  return shape;
+}
+
 /** Held. */
 export function copyShape(shape: Shape): Shape {
   const copy = newShape();
