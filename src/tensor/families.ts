@@ -7,6 +7,7 @@ import { CopyMethods } from './copies.js';
 import { LineMethods } from './lines.js';
 import { MathsMethods } from './maths.js';
 import { MatmulMethods } from './matmul.js';
+import { OrderingMethods } from './ordering.js';
 import { QuantizationMethods } from './quantization.js';
 import { ReductionMethods } from './reductions.js';
 import { ResizeMethods } from './resize.js';
@@ -18,6 +19,7 @@ export interface Families<D extends DType>
     ComparisonMethods,
     AssemblingMethods<D>,
     CopyMethods<D>,
+    OrderingMethods<D>,
     MathsMethods<D>,
     QuantizationMethods,
     LineMethods<D>,
@@ -32,6 +34,7 @@ const FAMILIES = [
   ComparisonMethods,
   AssemblingMethods,
   CopyMethods,
+  OrderingMethods,
   MathsMethods,
   QuantizationMethods,
   LineMethods,

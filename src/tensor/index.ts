@@ -19,7 +19,9 @@ export {
 export type { CastOptions } from './copies.js';
 export { fromImage, type ImageOptions, type Pixels } from './image.js';
 export type { CumsumOptions } from './lines.js';
+export { type NmsOptions, nms } from './nms.js';
 export type { Operand, OutOption } from './operands.js';
+export type { SortOptions, TopK, TopKOptions, Unique, UniqueOptions } from './ordering.js';
 export type { DequantizeOptions, QuantizeOptions } from './quantization.js';
 export type { ArgOptions, ReduceOptions } from './reductions.js';
 export type { ResizeOptions } from './resize.js';

@@ -1,0 +1,95 @@
+// Finds the first few of a row in order. A scan takes the best of each block; the k best elements all lie in the k
+// best blocks, so only those are read again, whatever order the row is in.
+import { collectUpTo, selectLeast } from '../../kernels/select';
+import { placeAt, sortByKeys } from '../../kernels/sort';
+import { inParallel } from '../../threads/pool';
+import { rows, SELECTION_RECORD, STAGED_ELEMENTS } from './rows';
+
+const MIN_BLOCK_LENGTH: u32 = 16;
+
+@unmanaged
+class Selection {
+  wanted: u32;
+  /** 0 where `wanted` is too large a share of the row for blocks to rule much out. */
+  blockLength: u32;
+  blocks: u32;
+  /** The most keys that are held at once. */
+  capacity: u32;
+  // The row that the threads are sharing.
+  start: usize;
+  keys: usize;
+}
+
+const job = changetype<Selection>(SELECTION_RECORD);
+
+/** Prepares to select `wanted` from each row, and returns the working space that one takes. */
+export function planSelection(wanted: u32): u64 {
+  const share = rows.length / wanted;
+  job.wanted = wanted;
+  job.capacity = rows.length;
+  job.blockLength = 0;
+  if (share >= 2 * MIN_BLOCK_LENGTH) {
+    // About twice the square root balances the cost of choosing among blocks against that of reading some again.
+    job.blockLength = min(max((<u32>1) << ((34 - clz(share)) >> 1), MIN_BLOCK_LENGTH), STAGED_ELEMENTS);
+    job.blocks = (rows.length - 1) / job.blockLength + 1;
+    job.capacity = max(job.blocks, wanted * job.blockLength);
+  }
+  return <u64>job.capacity * (rows.keySize + 16) + ((<u64>wanted) << 3);
+}
+
+function scanBlocks(begin: u32, end: u32): void {
+  rows.readLeastKeys(job.keys + begin * rows.keySize, job.start, job.blockLength, begin, end);
+}
+
+function selectByBlocks<K>(start: usize, keys: usize, items: usize, spare: usize, isShared: bool): void {
+  const wanted = job.wanted;
+  const blockLength = job.blockLength;
+  if (isShared) {
+    job.start = start;
+    job.keys = keys;
+    inParallel(scanBlocks, job.blocks, blockLength * 2 * sizeof<K>());
+  } else {
+    rows.readLeastKeys(keys, start, blockLength, 0, job.blocks);
+  }
+  const chosen = spare + (job.capacity << 3);
+  const bound = selectLeast<K>(chosen, spare, keys, job.blocks, wanted);
+  let count: u32 = 0;
+  for (let index: u32 = 0; index < wanted; index++) {
+    const first = placeAt(chosen, index) * blockLength;
+    const length = min(blockLength, rows.length - first);
+    rows.readKeys(keys + count * sizeof<K>(), start, first, first + length);
+    count += length;
+  }
+  // Few more than are wanted reach the worst block's best, unless the best elements lie together.
+  let found = collectUpTo<K>(items, keys, count, bound, wanted);
+  if (found > 2 * wanted) {
+    selectLeast<K>(items, spare, keys, count, wanted);
+    found = wanted;
+  }
+  sortByKeys(items, spare, found, keys, sizeof<K>());
+  for (let index: u32 = 0; index < wanted; index++) {
+    const place = placeAt(items, index);
+    store<u32>(
+      items + (index << 3),
+      placeAt(chosen, place >> ctz(blockLength)) * blockLength + (place & (blockLength - 1)),
+    );
+  }
+}
+
+function selectRowOf<K>(start: usize, keys: usize, isShared: bool): usize {
+  const items = keys + job.capacity * sizeof<K>();
+  const spare = items + (job.capacity << 3);
+  if (job.blockLength) {
+    selectByBlocks<K>(start, keys, items, spare, isShared);
+  } else {
+    rows.readKeys(keys, start, 0, rows.length);
+    selectLeast<K>(items, spare, keys, rows.length, job.wanted);
+    sortByKeys(items, spare, job.wanted, keys, sizeof<K>());
+  }
+  return items;
+}
+
+/** Returns the wanted items of the row at `start`, in order. `isShared` is for the caller's thread, outside any task. */
+export function selectRow(start: usize, space: usize, isShared: bool): usize {
+  return rows.keySize == 4 ? selectRowOf<i32>(start, space, isShared) : selectRowOf<i64>(start, space, isShared);
+}

@@ -1,0 +1,126 @@
+// sort, argsort and topk: each finds the first places of every row in order, and writes them or the values there.
+import { DType } from '../../abi/dtypes';
+import { ErrorCode } from '../../abi/errors';
+import { MAX_THREADS } from '../../abi/limits';
+import { fail } from '../../host';
+import { pickBlocks } from '../../kernels/pick';
+import { COUNTING_BYTES } from '../../kernels/sort';
+import { scratch } from '../../object/buffer';
+import { List, newList } from '../../object/list';
+import { resolveAxis, shapeWith } from '../../tensor/shape';
+import { newTensor, Tensor } from '../../tensor/tensor';
+import { threadIndex, WORK_BYTES, workArea } from '../../threads/area';
+import { inParallel } from '../../threads/pool';
+import { deliver } from '../results';
+import { targetFor } from '../targets';
+import { ORDER_RECORD, rows } from './rows';
+import { planSelection, selectRow } from './select-row';
+import { LONG_ROW, sortingBytes, sortRow } from './sort-row';
+
+/** A row this short is sorted sooner than any part of it is selected. */
+const SHORT_ROW: u32 = 24;
+
+@unmanaged
+class Order {
+  values: Tensor | null;
+  indices: Tensor | null;
+  wanted: u32;
+  selects: bool;
+  /** Working space for each row in progress, or 0 to use the threads' work areas. */
+  spaces: usize;
+  spaceBytes: usize;
+  // The row that the threads are sharing.
+  row: u32;
+  items: usize;
+}
+
+const job = changetype<Order>(ORDER_RECORD);
+
+/** Writes positions `begin` to `end` of the results for a row that starts at `start`. */
+function writeRow(row: u32, start: usize, items: usize, begin: u32, end: u32): void {
+  const values = job.values;
+  const indices = job.indices;
+  items += begin << 3;
+  if (values) {
+    const step = values.step(rows.axis);
+    pickBlocks(
+      rows.startIn(values, row) + begin * step,
+      step,
+      start,
+      0,
+      items,
+      8,
+      rows.step,
+      end - begin,
+      values.itemSize,
+    );
+  }
+  if (indices) {
+    const step = indices.step(rows.axis);
+    let index = rows.startIn(indices, row) + begin * step;
+    for (; begin < end; begin++, index += step, items += 8) store<u64>(index, load<u32>(items));
+  }
+}
+
+function orderRows(begin: u32, end: u32): void {
+  const slot = rows.count <= <u32>MAX_THREADS ? begin : <u32>threadIndex();
+  const space = job.spaces ? job.spaces + slot * job.spaceBytes : workArea() + COUNTING_BYTES;
+  for (let row = begin; row < end; row++) {
+    const start = rows.startIn(rows.source, row);
+    writeRow(row, start, job.selects ? selectRow(start, space, false) : sortRow(start, space), 0, job.wanted);
+  }
+}
+
+function writeSharedRow(begin: u32, end: u32): void {
+  writeRow(job.row, rows.startIn(rows.source, job.row), job.items, begin, end);
+}
+
+function orderSharedRows(space: usize): void {
+  for (job.row = 0; job.row < rows.count; job.row++) {
+    const start = rows.startIn(rows.source, job.row);
+    job.items = job.selects ? selectRow(start, space, true) : sortRow(start, space);
+    inParallel(writeSharedRow, job.wanted, 64);
+  }
+}
+
+/** Writes the first `wanted` of each of the open rows. */
+function orderInto(values: Tensor | null, indices: Tensor | null, wanted: u32): void {
+  if (!rows.count || !wanted) return;
+  const length = rows.length;
+  job.values = values;
+  job.indices = indices;
+  job.wanted = wanted;
+  job.selects = wanted <= length >> 1 && length > SHORT_ROW;
+  const bytes = job.selects ? planSelection(wanted) : sortingBytes(length);
+  const fitsWorkArea = bytes <= <u64>(WORK_BYTES - COUNTING_BYTES);
+  if (length >= LONG_ROW && !(fitsWorkArea && rows.count > 1)) {
+    orderSharedRows(fitsWorkArea ? workArea() + COUNTING_BYTES : scratch(bytes));
+    return;
+  }
+  job.spaceBytes = <usize>bytes;
+  job.spaces = fitsWorkArea ? 0 : scratch(bytes * min<u32>(rows.count, MAX_THREADS));
+  inParallel(orderRows, rows.count, 2000 + <u64>length * 16 + <u64>wanted * 600);
+}
+
+/** Held: a list of the values and their indices. */
+export function topk(source: Tensor, k: f64, axisArgument: f64, isLargest: bool): List {
+  const axis = resolveAxis(axisArgument, source.rank);
+  rows.open(source, axis, isLargest);
+  if (k > rows.length) {
+    fail(ErrorCode.INVALID_ARGUMENT, 'k is {n}; it must be at most {n}, the length of axis {n}', k, rows.length, axis);
+  }
+  const values = newTensor(shapeWith(source.shape, axis, <u32>k), source.dtype);
+  const indices = newTensor(values.shape, DType.Int64);
+  orderInto(values, indices, <u32>k);
+  const results = newList(2);
+  results.push(values);
+  results.push(indices);
+  return results;
+}
+
+export function sort(source: Tensor, axis: f64, isDescending: bool, givesIndices: bool, out: Tensor | null): Tensor {
+  rows.open(source, resolveAxis(axis, source.rank), isDescending);
+  const result = targetFor(source.shape, givesIndices ? DType.Int64 : source.dtype, out, source);
+  orderInto(givesIndices ? null : result, givesIndices ? result : null, rows.length);
+  return deliver(result, out);
+}

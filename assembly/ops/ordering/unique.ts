@@ -1,0 +1,93 @@
+// Sorts the slices along an axis by their first elements, then each run of ties by the next, and so on. The runs that
+// are left are the distinct slices.
+import { DType } from '../../abi/dtypes';
+import { requireReal } from '../../dtype/dtype';
+import { numberItems, placeAt, sortByKeys } from '../../kernels/sort';
+import { scratch } from '../../object/buffer';
+import { List, newList } from '../../object/list';
+import { resolveAxis, vectorShape } from '../../tensor/shape';
+import { newTensor, Tensor } from '../../tensor/tensor';
+import { reshaped } from '../copy';
+import { gathered } from '../gather';
+import { rows } from './rows';
+import { sortingBytes, sortRow } from './sort-row';
+
+/** Sets a byte in `starts` for each of items `begin` to `end` whose key differs from the last, and counts those. */
+function markStarts<K>(starts: usize, items: usize, keys: usize, begin: u32, end: u32): u32 {
+  let marked: u32 = 0;
+  let last = load<K>(keys + placeAt(items, begin) * sizeof<K>());
+  for (let index = begin + 1; index < end; index++) {
+    const key = load<K>(keys + placeAt(items, index) * sizeof<K>());
+    store<bool>(starts + index, key != last);
+    marked += u32(key != last);
+    last = key;
+  }
+  return marked;
+}
+
+/** Sorts the open rows' places into the items of `space`, marks where each run starts, and counts the runs. */
+function findRuns(space: usize, items: usize, starts: usize): u32 {
+  const length = rows.length;
+  if (!length) return 0;
+  memory.fill(starts, 0, length);
+  store<bool>(starts, true);
+  store<bool>(starts + length, true);
+  if (rows.count) sortRow(rows.source.data, space);
+  else numberItems(items, length);
+  let runs: u32 = 1;
+  for (let row: u32 = 0; row < rows.count && runs < length; row++) {
+    if (row) rows.readKeys(space, rows.startIn(rows.source, row), 0, length);
+    for (let begin: u32 = 0, end: u32 = 1; begin < length; begin = end++) {
+      while (!load<bool>(starts + end)) end++;
+      if (end - begin == 1) continue;
+      if (row) sortByKeys(items + (begin << 3), items + (length << 3), end - begin, space, rows.keySize);
+      if (rows.keySize == 4) runs += markStarts<i32>(starts, items, space, begin, end);
+      else runs += markStarts<i64>(starts, items, space, begin, end);
+    }
+  }
+  return runs;
+}
+
+/** For the first place of each run, sets a u32 in `labels` to the number of runs that appear before it. */
+function labelByAppearance(labels: usize, items: usize, starts: usize, length: u32): void {
+  for (let index: u32 = 0; index < length; index++) {
+    store<u32>(labels + (placeAt(items, index) << 2), load<u8>(starts + index));
+  }
+  for (let place: u32 = 0, seen: u32 = 0; place < length; place++) {
+    const isFirst = load<u32>(labels + (place << 2));
+    store<u32>(labels + (place << 2), seen);
+    seen += isFirst;
+  }
+}
+
+/** Held: a list of the values, indices, inverse and counts. An axis of NaN means the flattened tensor. */
+export function unique(source: Tensor, axisArgument: f64, isSorted: bool): List {
+  requireReal(source.dtype);
+  const axis = isNaN(axisArgument) ? 0 : resolveAxis(axisArgument, source.rank);
+  if (isNaN(axisArgument)) source = reshaped(source, vectorShape(source.count));
+  rows.open(source, axis, false);
+  const length = rows.length;
+  const space = scratch(sortingBytes(length));
+  const items = space + length * rows.keySize;
+  const starts = scratch(<u64>length + 1);
+  const inverse = newTensor(vectorShape(length), DType.Int64);
+  const indices = newTensor(vectorShape(findRuns(space, items, starts)), DType.Int64);
+  const counts = newTensor(indices.shape, DType.Int64);
+  if (!isSorted) labelByAppearance(space, items, starts, length);
+  for (let begin: u32 = 0, run: u32 = 0; begin < length; run++) {
+    const first = placeAt(items, begin);
+    const label = isSorted ? run : load<u32>(space + (first << 2));
+    let end = begin;
+    do store<u64>(inverse.data + (placeAt(items, end) << 3), label);
+    while (!load<bool>(starts + ++end));
+    store<u64>(indices.data + (label << 3), first);
+    store<u64>(counts.data + (label << 3), end - begin);
+    begin = end;
+  }
+  const results = newList(4);
+  results.push(gathered(source, indices, axis, null));
+  results.push(indices);
+  results.push(inverse);
+  results.push(counts);
+  return results;
+}
