@@ -1,4 +1,6 @@
 // Exports only. An export that holds temporaries releases them before it returns, unless its comment says otherwise.
+
+export { createEmpty, createLowRankEmpty, createLowRankOver, createOver, createUntyped } from './capi/create';
 export {
   exposePointer,
   isOwning,
@@ -13,9 +15,6 @@ export { createList, destroyList, handleAt, listOf } from './capi/lists';
 export { checkView, omFree, omMalloc } from './capi/ownership';
 export {
   checkUsable,
-  createEmpty,
-  createOver,
-  createUntyped,
   destroy,
   handleOf,
   retainForC,

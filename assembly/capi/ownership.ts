@@ -44,19 +44,6 @@ export function omFree(address: usize): void {
   release(buffer);
 }
 
-function failRange(address: usize, dtype: DType, count: f64, available: usize): void {
-  checkHasRawBytes(dtype);
-  checkAligned(address, dtype);
-  fail(
-    ErrorCode.OUT_OF_BOUNDS,
-    '{n} {dtype} elements do not fit in the {n} bytes from address {n} to the end of its block',
-    count,
-    dtype,
-    available,
-    address,
-  );
-}
-
 export function checkAligned(address: usize, dtype: DType): void {
   if (address & (alignmentOf(dtype) - 1)) {
     fail(
@@ -69,18 +56,32 @@ export function checkAligned(address: usize, dtype: DType): void {
   }
 }
 
+function bytesFrom(buffer: Buffer, address: usize): usize {
+  return buffer.data + buffer.size - address;
+}
+
 export class RawData {
-  /** Borrowed: the buffer that has `count` aligned elements at `address`. */
-  @inline static holding(address: usize, dtype: DType, count: u64): Buffer {
-    const buffer = Buffer.holding(address);
-    const available = buffer.data + buffer.size - address;
-    const excess = (<u64>available - count * sizeOf(dtype)) >> 63;
-    if (!(<u32>excess | (address & (alignmentOf(dtype) - 1)) | u32(dtype == DType.String))) return buffer;
-    failRange(address, dtype, <f64>count, available);
-    return unreachable();
+  /** Whether `count` elements of `dtype` may be seen at `address`, which `buffer` holds. */
+  @inline static fits(buffer: Buffer, address: usize, dtype: DType, count: u64): bool {
+    const isTooLong = count * sizeOf(dtype) > <u64>bytesFrom(buffer, address);
+    return !(u32(isTooLong) | (address & (alignmentOf(dtype) - 1)) | u32(dtype == DType.String));
   }
 }
 
-export function checkView(address: usize, dtype: DType, count: f64): void {
-  RawData.holding(address, dtype, <u64>count);
+/** Borrowed: the buffer that has `count` elements of `dtype` at `address`. */
+export function checkView(address: usize, dtype: DType, count: f64): Buffer {
+  const buffer = Buffer.holding(address);
+  if (!RawData.fits(buffer, address, dtype, <u64>count)) {
+    checkHasRawBytes(dtype);
+    checkAligned(address, dtype);
+    fail(
+      ErrorCode.OUT_OF_BOUNDS,
+      '{n} {dtype} elements do not fit in the {n} bytes from address {n} to the end of its block',
+      count,
+      dtype,
+      bytesFrom(buffer, address),
+      address,
+    );
+  }
+  return buffer;
 }

@@ -34,7 +34,15 @@ function partialSlabs(sizeClass: u32): usize {
   return PARTIAL_SLABS + (sizeClass << 2);
 }
 
+let relieveShortage: () => void = (): void => {};
+
+/** Registers what gives back the blocks that are kept only for quick reuse. */
+export function onShortage(callback: () => void): void {
+  relieveShortage = callback;
+}
+
 function releaseEmptySlabs(): void {
+  relieveShortage();
   for (let sizeClass: u32 = 0; sizeClass < CLASS_COUNT; sizeClass++) {
     const slab = currentSlab(sizeClass);
     if (slab.used != 1) continue;
@@ -108,6 +116,21 @@ function allocateLarge(bytes: usize): usize {
 export class Blocks {
   /** At most MAX_BLOCK_BYTES. The caller sets the block's second word. */
   @inline static allocate(bytes: usize): usize {
+    const block = Blocks.take(bytes);
+    const liveBytes = heap.liveBytes + <u32>bytes;
+    heap.liveBytes = liveBytes;
+    if (liveBytes > heap.peakBytes) heap.peakBytes = liveBytes;
+    return block;
+  }
+
+  /** `bytes` is what was asked of `allocate`. */
+  @inline static free(block: usize, bytes: usize): void {
+    heap.liveBytes -= <u32>bytes;
+    Blocks.putBack(block, bytes);
+  }
+
+  /** `allocate` for the runtime's own use, which is left out of the live bytes. */
+  @inline static take(bytes: usize): usize {
     if (DEBUG) injectFailure(bytes);
     let block: usize;
     if (bytes + GUARD_BYTES <= MAX_SMALL_BYTES) {
@@ -121,17 +144,12 @@ export class Blocks {
     } else {
       block = allocateLarge(bytes + GUARD_BYTES);
     }
-    const liveBytes = heap.liveBytes + <u32>bytes;
-    heap.liveBytes = liveBytes;
-    if (liveBytes > heap.peakBytes) heap.peakBytes = liveBytes;
     if (DEBUG) poison(block, bytes);
     return block;
   }
 
-  /** `bytes` is what was asked of `allocate`. */
-  @inline static free(block: usize, bytes: usize): void {
+  @inline static putBack(block: usize, bytes: usize): void {
     if (DEBUG) checkGuard(block, bytes);
-    heap.liveBytes -= <u32>bytes;
     const span = spanOf(block);
     if (bytes + GUARD_BYTES <= MAX_SMALL_BYTES) {
       const next = span.firstFree;
@@ -139,20 +157,22 @@ export class Blocks {
       span.firstFree = block;
       const used = span.used - 1;
       span.used = used;
-      if (!used || !next) refileSlab(span);
+      if (!min(used, <u32>next)) refileSlab(span);
     } else {
       releaseSpan(span);
     }
   }
 
-  /** The start of the block, live or free, that holds any address; 0 if there is none. */
+  /** The start of the block, live or free, that holds any address; if there is none, 0 or a block nearby. */
   @inline static holding(address: usize): usize {
     const span = spanOf(address);
     // Pages outside the heap name the zeros at address 0, which read as a free span.
-    if (i32(span.use == SpanUse.Free) | i32(spanOf(changetype<usize>(span)) != span)) return 0;
-    const offset = <u32>(address - span.firstBlock);
-    const index = <u32>((<u64>offset * span.inverseBlockBytes) >> 32);
-    return select<usize>(span.firstBlock + index * span.blockBytes, 0, offset < span.blockCount * span.blockBytes);
+    if (span.use == SpanUse.Free) return 0;
+    if (spanOf(changetype<usize>(span)) != span) return 0;
+    const index = <u32>((<u64>(address - span.firstBlock) * span.inverseBlockBytes) >> 32);
+    // An address in the header gives a vast index in a slab, and the one block of a large span.
+    if (index >= span.blockCount) return 0;
+    return span.firstBlock + index * span.blockBytes;
   }
 }
 
@@ -164,14 +184,9 @@ export function allocateRaw(bytes: u64): usize {
   return block + RAW_HEADER_BYTES;
 }
 
-/** What the raw block at `address` adds to the live bytes. */
-export function rawFootprint(address: usize): usize {
-  return load<usize>(address - RAW_HEADER_BYTES) + RAW_HEADER_BYTES;
-}
-
 /** 0 is a no-op. */
 export function freeRaw(address: usize): void {
-  if (address) Blocks.free(address - RAW_HEADER_BYTES, rawFootprint(address));
+  if (address) Blocks.free(address - RAW_HEADER_BYTES, load<usize>(address - RAW_HEADER_BYTES) + RAW_HEADER_BYTES);
 }
 
 /** Calls `visit` with each live object in address order. It must neither allocate nor free. */

@@ -23,6 +23,7 @@ export const ELEMENTWISE_RECORD: usize = MAP_RECORD + 128;
 export const JOB_RECORD: usize = 6 * KIB;
 export const SHAPE_ARGUMENT: usize = 7 * KIB;
 export const HANDLE_RECORD: usize = SHAPE_ARGUMENT + 256;
+export const SPARE_TENSORS: usize = HANDLE_RECORD + 64;
 export const LIST_ARGUMENTS: usize = 8 * KIB;
 export const BUILTIN_TYPES: usize = 12 * KIB;
 export const TEMPORARIES: usize = 16 * KIB;

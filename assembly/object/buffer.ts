@@ -31,13 +31,21 @@ export class Buffer extends Obj {
     Objects.free(this, HEADER_BYTES + this.size);
   }
 
-  /** Borrowed: the live buffer that holds `address`, or ends at it. */
-  @inline static holding(address: usize): Buffer {
-    // The byte before is in the same block even when the buffer is empty or `address` is its end.
-    const buffer = changetype<Buffer>(Blocks.holding(address - 1));
-    if (buffer.type == bufferType && address - buffer.data <= buffer.size && !buffer.holdsStrings) return buffer;
-    failAddress(address);
-    return unreachable();
+  /** Whether this, the block that `blockNear` gave, is a live buffer that holds `address` or ends at it. */
+  @inline holds(address: usize): bool {
+    return !(u32(this.type != bufferType) | u32(address - this.data > this.size) | u32(this.holdsStrings));
+  }
+
+  /** The byte before is in the same block even when the buffer is empty or `address` is its end. */
+  @inline static blockNear(address: usize): Buffer {
+    return changetype<Buffer>(Blocks.holding(address - 1));
+  }
+
+  /** Borrowed. */
+  static holding(address: usize): Buffer {
+    const buffer = Buffer.blockNear(address);
+    if (!buffer.holds(address)) failAddress(address);
+    return buffer;
   }
 }
 

@@ -5,15 +5,18 @@ import { heap, MAX_PAGES, PAGE_BYTES } from '../memory/heap';
 import { HEAP_START } from '../memory/map';
 import { Buffer } from './buffer';
 import { bufferType, Obj } from './object';
+import { dropSpares, keepSpares } from './spares';
 
 /** Receives each object of `reportObjects`. */
 declare function report(object: Obj, typeName: string, bytes: f64): void;
 
 export function liveObjects(): u32 {
+  dropSpares();
   return heap.liveObjects;
 }
 
 export function liveBytes(): f64 {
+  dropSpares();
   return heap.liveBytes;
 }
 
@@ -31,6 +34,7 @@ export function limitHeap(bytes: f64): void {
 
 export function trackAllocations(isOn: bool): void {
   heap.isTracked = isOn;
+  keepSpares(!isOn);
 }
 
 export function reportObjects(): void {
@@ -61,6 +65,7 @@ function verifyObject(block: usize): void {
 /** Asserts the heap's invariants. Does nothing in the release build. */
 export function verifyHeap(): void {
   if (!DEBUG) return;
+  dropSpares();
   verifySpans();
   objectsSeen = 0;
   walkObjects(verifyObject);

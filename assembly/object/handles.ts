@@ -1,22 +1,23 @@
-// A handle is the double `2^52 + generation * 2^32 + slot`, whose low word is then the slot and whose high word tells
-// the generation. A slot's generation rises each time its object dies, and a slot whose generations have run out is
-// never used again, so no handle ever names a second object.
+// A handle is the double `2^52 + generation * 2^32 + slot`, where a slot is a byte offset into the table. A slot's
+// generation rises each time its object dies, and a slot whose generations have run out is never used again, so no
+// handle ever names a second object.
 import { ErrorCode } from '../abi/errors';
 import { fail } from '../host';
-import { allocateRaw, freeRaw, rawFootprint } from '../memory/blocks';
-import { heap } from '../memory/heap';
+import { Blocks } from '../memory/blocks';
 import { FIRST_HANDLE_TABLE, HANDLE_RECORD } from '../memory/map';
 import { Obj, Type } from './object';
 
-const FIRST_CAPACITY: u32 = 2048;
-/** As the high words of handles. */
-const FIRST_GENERATION: u32 = 0x43300000;
-const LAST_GENERATION: u32 = 0x433fffff;
+const FIRST_TABLE_BYTES: u32 = 32768;
+const SLOT_BYTES: u32 = 16;
+// As the bits of doubles.
+const FIRST_GENERATION: u64 = 0x4330000000000000;
+const BEYOND_LAST_GENERATION: u64 = 0x4340000000000000;
+const GENERATION_STEP: u64 = 1 << 32;
 
 @unmanaged
 class Slot {
   /** That of the slot's object, or while the slot is vacant, of its next. */
-  generation: u32;
+  handle: u64;
   /** null while the slot is vacant. */
   object: Obj | null;
   nextVacant: u32;
@@ -25,49 +26,34 @@ class Slot {
 @unmanaged
 class HandleTable {
   slots: usize;
-  capacity: u32;
-  /** Slots that have been used, from 1 on: slot 0 means "no handle". */
-  count: u32;
+  bytes: u32;
+  /** Where the slots that were never used begin. Slot 0 means "no handle". */
+  end: u32;
   firstVacant: u32;
 }
 
 const table = changetype<HandleTable>(HANDLE_RECORD);
 table.slots = FIRST_HANDLE_TABLE;
-table.capacity = FIRST_CAPACITY;
-table.count = 1;
+table.bytes = FIRST_TABLE_BYTES;
+table.end = SLOT_BYTES;
 
-function slotAt(index: u32): Slot {
-  return changetype<Slot>(table.slots + index * offsetof<Slot>());
+function slotAt(slot: u32): Slot {
+  return changetype<Slot>(table.slots + slot);
 }
 
-/** The table is the runtime's own, so it is left out of the live bytes. */
+/** Slot 0 is all zeros, so the table's block never looks like an object. */
 function growTable(): void {
-  const peakBytes = heap.peakBytes;
-  const slots = allocateRaw(2 * <u64>table.capacity * offsetof<Slot>());
-  memory.copy(slots, table.slots, table.capacity * offsetof<Slot>());
-  heap.liveBytes -= <u32>rawFootprint(slots);
-  heap.peakBytes = peakBytes;
-  if (table.slots != FIRST_HANDLE_TABLE) {
-    heap.liveBytes += <u32>rawFootprint(table.slots);
-    freeRaw(table.slots);
-  }
+  const slots = Blocks.take(2 * table.bytes);
+  memory.copy(slots, table.slots, table.bytes);
+  if (table.slots != FIRST_HANDLE_TABLE) Blocks.putBack(table.slots, table.bytes);
   table.slots = slots;
-  table.capacity <<= 1;
-}
-
-function addVacantSlot(): void {
-  if (table.count == table.capacity) growTable();
-  const slot = slotAt(table.count);
-  slot.generation = FIRST_GENERATION;
-  slot.object = null;
-  slot.nextVacant = 0;
-  table.firstVacant = table.count++;
+  table.bytes <<= 1;
 }
 
 function failLookUp(handle: f64, type: Type): void {
-  const index = <u32>reinterpret<u64>(handle);
-  const generation = <u32>(reinterpret<u64>(handle) >> 32);
-  if (index < table.count && generation >= FIRST_GENERATION && generation < slotAt(index).generation) {
+  const bits = reinterpret<u64>(handle);
+  const slot = <u32>bits;
+  if (slot < table.end && slot % SLOT_BYTES == 0 && bits >= FIRST_GENERATION && bits < slotAt(slot).handle) {
     fail(ErrorCode.USE_AFTER_FREE, 'handle {n} was already destroyed', handle);
   }
   fail(
@@ -80,43 +66,59 @@ function failLookUp(handle: f64, type: Type): void {
 
 export class Handles {
   /** Makes sure that the next `open` has a slot, so that it cannot fail. */
-  @inline static prepare(): void {
-    if (!table.firstVacant) addVacantSlot();
+  static prepare(): void {
+    if (table.firstVacant) return;
+    if (table.end == table.bytes) growTable();
+    slotAt(table.end).handle = FIRST_GENERATION | table.end;
+    Handles.vacate(table.end);
+    table.end += SLOT_BYTES;
   }
 
   /** Gives `object` a slot, which the object must `close` when it dies. */
-  @inline static open(object: Obj): u32 {
-    const index = table.firstVacant;
-    const slot = slotAt(index);
-    table.firstVacant = slot.nextVacant;
-    slot.object = object;
-    return index;
+  static open(object: Obj): u32 {
+    const slot = table.firstVacant;
+    table.firstVacant = slotAt(slot).nextVacant;
+    slotAt(slot).object = object;
+    return slot;
   }
 
-  @inline static close(index: u32): void {
-    const slot = slotAt(index);
-    const generation = slot.generation;
-    slot.generation = generation + 1;
-    slot.object = null;
-    const next = table.firstVacant;
-    slot.nextVacant = next;
-    table.firstVacant = select<u32>(next, index, generation == LAST_GENERATION);
+  /** Makes the slot's handle stale, and says whether the slot has another. */
+  @inline static renew(slot: u32): bool {
+    const entry = slotAt(slot);
+    const handle = entry.handle + GENERATION_STEP;
+    entry.handle = handle;
+    return handle < BEYOND_LAST_GENERATION;
   }
 
-  @inline static of(index: u32): f64 {
-    return reinterpret<f64>(((<u64>slotAt(index).generation) << 32) | <u64>index);
+  /** Gives up a slot whose handle has not been handed out. */
+  static vacate(slot: u32): void {
+    slotAt(slot).object = null;
+    if (slotAt(slot).handle >= BEYOND_LAST_GENERATION) return;
+    slotAt(slot).nextVacant = table.firstVacant;
+    table.firstVacant = slot;
+  }
+
+  static close(slot: u32): void {
+    Handles.renew(slot);
+    Handles.vacate(slot);
+  }
+
+  @inline static of(slot: u32): f64 {
+    return reinterpret<f64>(slotAt(slot).handle);
+  }
+
+  /** Borrowed. Where there is no object, the zeros at address 0 stand in as one with no type. */
+  @inline static find(handle: f64): Obj {
+    const slot = <u32>reinterpret<u64>(handle) & ~(SLOT_BYTES - 1);
+    if (slot >= table.end) return changetype<Obj>(0);
+    const entry = slotAt(slot);
+    return changetype<Obj>(entry.handle == reinterpret<u64>(handle) ? entry.object : null);
   }
 
   /** Borrowed. */
-  @inline static lookUp<T>(handle: f64, type: Type): T {
-    const index = <u32>reinterpret<u64>(handle);
-    if (index < table.count) {
-      const slot = slotAt(index);
-      // A vacant slot's null reads the zeros at address 0, and so has no type.
-      const object = changetype<Obj>(slot.object);
-      if (slot.generation == <u32>(reinterpret<u64>(handle) >> 32) && object.type == type) return changetype<T>(object);
-    }
-    failLookUp(handle, type);
-    return unreachable();
+  static lookUp<T>(handle: f64, type: Type): T {
+    const object = Handles.find(handle);
+    if (object.type != type) failLookUp(handle, type);
+    return changetype<T>(object);
   }
 }

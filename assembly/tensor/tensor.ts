@@ -9,8 +9,8 @@
 import { DType } from '../abi/dtypes';
 import { sizeOf } from '../dtype/dtype';
 import { Buffer, newBuffer, Owner } from '../object/buffer';
-import { Handles } from '../object/handles';
-import { defineType, Obj, Objects, retain, tensorType, Visit } from '../object/object';
+import { defineType, Obj, retain, tensorType, Visit } from '../object/object';
+import { Spares, sizeOfTensor, TENSOR_BYTES } from '../object/spares';
 import { hold } from '../object/temporaries';
 import { Shape } from './shape';
 
@@ -32,6 +32,7 @@ export enum Flag {
 
 @unmanaged
 export class Tensor extends Obj {
+  handleSlot: u32;
   dtype: DType;
   flags: u32;
   /** null until the C API gives the tensor data. */
@@ -41,8 +42,6 @@ export class Tensor extends Obj {
   /** What C would pass to `free`. */
   allocated: usize;
   count: u32;
-  /** 0 until someone asks for a handle. */
-  handleSlot: u32;
   // Both are part of `refcount`. They are counted apart so that one face cannot release the other's references.
   cReferences: u32;
   wrapperReferences: u32;
@@ -102,79 +101,100 @@ export class Tensor extends Obj {
   }
 
   /** Takes `shape`, of the tensor's rank, with C-order strides. Refuses one that is too large. */
-  @inline layOutDensely(shape: Shape): u32 {
-    const dims = changetype<usize>(this.shape);
-    const strides = dims + (shape.rank << 2);
+  layOutDensely(shape: Shape): u32 {
+    const rank = shape.rank;
     let stride: u64 = 1;
     let widest: u64 = 0;
-    for (let at = (<usize>shape.rank) << 2; at; at -= 4) {
-      const dim = load<u32>(changetype<usize>(shape) + at);
-      store<u32>(dims + at, dim);
-      store<u64>(strides + 2 * at - 4, stride);
-      stride *= dim;
+    for (let axis = rank - 1; axis >= 0; axis--) {
+      stride = this.placeAxis(rank, axis, shape.dim(axis), stride);
       widest |= stride;
     }
-    const count = widest >> 32 ? shape.count() : <u32>stride;
-    this.count = count;
-    return count;
+    this.count = widest >> 32 ? shape.count() : <u32>stride;
+    return this.count;
+  }
+
+  /** Sets an axis of a dense tensor, and returns the stride of the one before. */
+  @inline placeAxis(rank: i32, axis: i32, dim: u32, stride: u64): u64 {
+    store<u32>(changetype<usize>(this) + (axis << 2), dim, offsetof<Tensor>());
+    store<u64>(changetype<usize>(this) + (rank << 2) + (axis << 3), stride, offsetof<Tensor>());
+    return stride * dim;
   }
 
   /** Gives up the tensor's reference to its buffer, and its claim if it has one. */
   @inline dropBuffer(): void {
-    const buffer = this.buffer;
+    Tensor.letGo(this.buffer, this.flags);
+  }
+
+  @inline private static letGo(buffer: Buffer | null, flags: u32): void {
     if (!buffer) return;
-    if (this.has(Flag.Owning)) buffer.owner = <u8>Owner.Nobody;
+    if (flags & Flag.Owning) buffer.owner = <u8>Owner.Nobody;
     if (!--buffer.refcount) buffer.dealloc();
   }
 
   @inline dealloc(): void {
-    if (this.handleSlot) Handles.close(this.handleSlot);
-    this.dropBuffer();
-    Objects.free(this, sizeOfTensor(this.rank));
+    const rank = this.rank;
+    const buffer = this.buffer;
+    const flags = this.flags;
+    Spares.add(changetype<usize>(this), rank);
+    Tensor.letGo(buffer, flags);
+  }
+
+  /** The next tensor of `rank`, whose axes may be set before it is made. Allocate nothing until `make`. */
+  @inline static draft(rank: i32): Tensor {
+    return changetype<Tensor>(Spares.ensure(rank));
   }
 
   /** New reference, with no data and its axes unset. */
   @inline static allocate(rank: i32, dtype: DType, flags: u32): Tensor {
-    const tensor = Objects.allocate<Tensor>(tensorType, sizeOfTensor(rank));
-    const fields = changetype<usize>(tensor) + offsetof<Tensor>('buffer');
-    v128.store(fields, i32x4.splat(0));
-    v128.store(fields, i32x4.splat(0), 16);
-    tensor.dtype = dtype;
-    tensor.flags = flags;
-    tensor.rank = rank;
-    return tensor;
+    return Tensor.draft(rank).make(rank, dtype, flags, null, 0);
   }
-}
 
-function sizeOfTensor(rank: i32): usize {
-  return offsetof<Tensor>() + rank * 12;
+  /** Turns a draft into a new reference, which takes over one to `buffer`. */
+  @inline make(rank: i32, dtype: DType, flags: u32, buffer: Buffer | null, data: usize): Tensor {
+    Spares.take(changetype<usize>(this), rank);
+    // A count of 1 and the type, in one store.
+    store<u64>(changetype<usize>(this), ((<u64>changetype<usize>(tensorType)) << 32) | 1);
+    this.dtype = dtype;
+    this.flags = flags;
+    this.buffer = buffer;
+    this.data = data;
+    this.allocated = data;
+    return this;
+  }
 }
 
 /** Held: dense, owning, with unspecified contents (empty strings, for a string tensor). */
 export function newTensor(shape: Shape, dtype: DType): Tensor {
   const tensor = hold(Tensor.allocate(shape.rank, dtype, Flag.Dense | Flag.Owning));
-  const bytes = <u64>tensor.layOutDensely(shape) * sizeOf(dtype);
+  tensor.layOutDensely(shape);
+  giveNewBuffer(tensor);
+  return tensor;
+}
+
+/** For an owning tensor that has its layout and no data. */
+export function giveNewBuffer(tensor: Tensor): void {
+  const bytes = <u64>tensor.count * tensor.itemSize;
   const buffer = newBuffer(bytes);
   buffer.owner = <u8>Owner.Tensor;
-  if (dtype == DType.String) {
+  tensor.buffer = buffer;
+  tensor.data = buffer.data;
+  tensor.allocated = buffer.data;
+  if (tensor.dtype == DType.String) {
     buffer.holdsStrings = true;
     memory.fill(buffer.data, 0, <usize>bytes);
   }
-  tensor.buffer = buffer;
-  tensor.data = tensor.allocated = buffer.data;
-  return tensor;
 }
 
 /** Held: shares the data of `base`. The caller sets each axis, then calls `settle`. */
 export function newView(base: Tensor, rank: i32): Tensor {
-  const view = hold(Tensor.allocate(rank, base.dtype, base.flags & Flag.ReadOnly));
   const buffer = base.buffer;
-  if (buffer) view.buffer = retain(buffer);
-  view.data = base.data;
+  const view = hold(Tensor.draft(rank).make(rank, base.dtype, base.flags & Flag.ReadOnly, buffer, base.data));
+  if (buffer) retain(buffer);
   view.allocated = base.allocated;
   return view;
 }
 
+assert(offsetof<Tensor>() == TENSOR_BYTES);
 defineType(tensorType, 'tensor', offsetof<Tensor>(), 12);
 tensorType.sizeOf = (object: Obj): usize => sizeOfTensor(changetype<Tensor>(object).rank);
 tensorType.dealloc = (object: Obj): void => changetype<Tensor>(object).dealloc();

@@ -1,5 +1,5 @@
 import { MAX_RANK } from '../../assembly/abi/limits.js';
-import { type Integers, passShape, readCount, readFlag, readShape, shapeWords } from '../runtime/arguments.js';
+import { type Integers, passShape, readCount, readFlag, readShape } from '../runtime/arguments.js';
 import { type DTypeInfo, dtypeOfArray, type Scalar, type TypedArray } from '../runtime/dtypes.js';
 import { describe, enter, fail, failArgument } from '../runtime/errors.js';
 import { type OMTensor, readHandle, tensorOfHandle } from '../runtime/handles.js';
@@ -12,6 +12,9 @@ import { readAddress, readDataType } from './memory.js';
 /** An address or a typed array over the runtime's memory, which is shared; or any other array, which is copied. */
 export type CData = number | null | TypedArray | ArrayLike<Scalar>;
 
+// Calling these through local names saves a nanosecond each.
+const { createLowRankEmpty, createLowRankOver, destroy } = wasm;
+
 function readRankedShape(shape: unknown, rank: unknown): number[] {
   const dims = shape === null ? [] : readShape(shape);
   if (readCount(rank, 'rank') !== dims.length) {
@@ -20,23 +23,23 @@ function readRankedShape(shape: unknown, rank: unknown): number[] {
   return dims;
 }
 
-/** `passShape(readRankedShape(…))`, without the copy for a plain array: that would double the time to create. */
-function passRankedShape(shape: Integers | null, rank: number | bigint): void {
-  if (Array.isArray(shape) && shape.length === rank && rank <= MAX_RANK) {
-    // No other call leaves this rank, so it shows whether a getter of the array passed a shape of its own.
-    shapeWords[0] = MAX_RANK + 1;
-    let axis = 0;
-    for (; axis < rank; axis++) {
-      const dim = shape[axis];
-      if (typeof dim !== 'number' || dim >>> 0 !== dim) break;
-      shapeWords[axis + 1] = dim;
-    }
-    if (axis === rank && shapeWords[0] > MAX_RANK) {
-      shapeWords[0] = rank;
-      return;
-    }
-  }
-  passShape(readRankedShape(shape, rank));
+const isUint32 = (value: unknown): value is number => typeof value === 'number' && value >>> 0 === value;
+
+/**
+ * Takes the core's short cut for a plain array of up to four dimensions, which halves the time to create. Gives 0 for
+ * any other arguments, right or wrong. `address` is undefined for an empty tensor.
+ */
+function createLowRank(address: number | undefined, shape: unknown, rank: unknown, dtype: DTypeInfo): number {
+  if (!Array.isArray(shape)) return 0;
+  const length = shape.length;
+  if (length !== rank || length > 4) return 0;
+  const a = length > 0 ? shape[0] : 0;
+  const b = length > 1 ? shape[1] : 0;
+  const c = length > 2 ? shape[2] : 0;
+  const d = length > 3 ? shape[3] : 0;
+  if (!(isUint32(a) && isUint32(b) && isUint32(c) && isUint32(d))) return 0;
+  const form = (length << 8) | dtype.code;
+  return address === undefined ? createLowRankEmpty(form, a, b, c, d) : createLowRankOver(address, form, a, b, c, d);
 }
 
 function createFromArray(data: unknown, dims: number[], dtype: DTypeInfo, owning: boolean): number {
@@ -65,13 +68,16 @@ function createFromArray(data: unknown, dims: number[], dtype: DTypeInfo, owning
   }
 }
 
-function create(data: CData, shape: Integers | null, rank: number | bigint, dtype: number, owning: boolean): OMTensor {
-  const type = readDataType(dtype);
-  if (typeof data !== 'number' && data !== null) {
-    return createFromArray(data, readRankedShape(shape, rank), type, owning) as OMTensor;
-  }
-  passRankedShape(shape, rank);
-  return wasm.createOver(readAddress(data, 'data'), type.code, owning) as OMTensor;
+function create(data: CData, shape: unknown, rank: unknown, dtype: DTypeInfo, owning: boolean): number {
+  const dims = readRankedShape(shape, rank);
+  if (typeof data !== 'number' && data !== null) return createFromArray(data, dims, dtype, owning);
+  passShape(dims);
+  return wasm.createOver(readAddress(data, 'data'), dtype.code, owning);
+}
+
+function createEmpty(shape: unknown, rank: unknown, dtype: DTypeInfo): number {
+  passShape(readRankedShape(shape, rank));
+  return wasm.createEmpty(dtype.code);
 }
 
 /**
@@ -80,7 +86,9 @@ function create(data: CData, shape: Integers | null, rank: number | bigint, dtyp
  */
 export function omTensorCreate(data: CData, shape: Integers | null, rank: number | bigint, dtype: number): OMTensor {
   enter('omTensorCreate');
-  return create(data, shape, rank, dtype, false);
+  const type = readDataType(dtype);
+  return ((isUint32(data) && createLowRank(data, shape, rank, type)) ||
+    create(data, shape, rank, type, false)) as OMTensor;
 }
 
 /** As `omTensorCreate`. If `owning`, the tensor takes the block over from the caller and frees it when destroyed. */
@@ -92,15 +100,14 @@ export function omTensorCreateWithOwnership(
   owning: boolean | number,
 ): OMTensor {
   enter('omTensorCreateWithOwnership');
-  return create(data, shape, rank, dtype, readFlag(owning, 'owning'));
+  return create(data, shape, rank, readDataType(dtype), readFlag(owning, 'owning')) as OMTensor;
 }
 
 /** A tensor that owns new data with unspecified contents. The caller destroys it. */
 export function omTensorCreateEmpty(shape: Integers | null, rank: number | bigint, dtype: number): OMTensor {
   enter('omTensorCreateEmpty');
-  const { code } = readDataType(dtype);
-  passRankedShape(shape, rank);
-  return wasm.createEmpty(code) as OMTensor;
+  const type = readDataType(dtype);
+  return (createLowRank(undefined, shape, rank, type) || createEmpty(shape, rank, type)) as OMTensor;
 }
 
 /** A tensor with no dtype or data and dimensions of 0, for the setters to complete. The caller destroys it. */
@@ -113,7 +120,7 @@ export function omTensorCreateUntyped(rank: number | bigint): OMTensor {
 /** Gives up one reference of the caller's. With the last reference go the tensor and any data that it owns. */
 export function omTensorDestroy(t: OMTensor | null): void {
   enter('omTensorDestroy');
-  if (t !== null) wasm.destroy(readHandle(t));
+  if (t !== null) destroy(readHandle(t));
 }
 
 /** Takes one more reference, for which one more `omTensorDestroy` is due. Returns the same handle. */

@@ -102,7 +102,7 @@ export function readAxes(axes: unknown): number[] | null {
 
 const SHAPE = wasm.shapeArgument();
 /** The rank and dimensions that the core reads as its shape argument. */
-export const shapeWords = new Uint32Array(heap.buffer, SHAPE, 1 + MAX_RANK);
+const shapeWords = new Uint32Array(heap.buffer, SHAPE, 1 + MAX_RANK);
 
 /** There is one shape argument to a call. */
 export function passShape(dims: readonly number[]): number {
