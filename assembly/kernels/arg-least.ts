@@ -14,6 +14,19 @@ class Lanes {
     else return changetype<Least>(0).vector<T>(a, b);
   }
 
+  @inline static least<T>(a: v128, b: v128, c: v128, d: v128): v128 {
+    return v128.pmin<T>(v128.pmin<T>(a, b), v128.pmin<T>(c, d));
+  }
+
+  @inline static greatest<T>(a: v128, b: v128, c: v128, d: v128): v128 {
+    return v128.pmax<T>(v128.pmax<T>(a, b), v128.pmax<T>(c, d));
+  }
+
+  @inline static below<T>(a: v128, b: v128): v128 {
+    if (isInteger<T>() && sizeof<T>() == 8) return i64x2.lt_s(a, b);
+    else return v128.lt<T>(a, b);
+  }
+
   @inline static equal<T>(a: v128, b: v128): v128 {
     if (isInteger<T>() && sizeof<T>() == 8) return i64x2.eq(a, b);
     else return v128.eq<T>(a, b);
@@ -22,28 +35,23 @@ class Lanes {
   /** Where `a` displaces `best`, which came before it. */
   @inline static beats<T>(a: v128, best: v128): v128 {
     if (isFloat<T>()) return v128.andnot(v128.eq<T>(best, best), v128.le<T>(best, a));
-    else if (sizeof<T>() == 8) return i64x2.lt_s(a, best);
-    else return v128.lt<T>(a, best);
+    else return Lanes.below<T>(a, best);
   }
 
-  /** The offset in bytes of the first lane from `start` on that equals `wanted`. There must be one. */
-  @inline static find<T>(start: usize, wanted: v128): usize {
-    let at = start;
-    let found: u64;
-    // Four vectors a turn make the exit easier to predict.
-    do {
-      found =
-        Lanes.matches<T>(at, wanted) |
-        (Lanes.matches<T>(at + 16, wanted) << 16) |
-        (Lanes.matches<T>(at + 32, wanted) << 32) |
-        (Lanes.matches<T>(at + 48, wanted) << 48);
-      at += 64;
-    } while (!found);
-    return at - 64 - start + <usize>ctz(found);
+  /** The offset in bytes of the first element of a chunk that equals `wanted`. There must be one. */
+  @inline static find<T>(chunk: usize, wanted: v128): usize {
+    const front = i8x16.bitmask(
+      i8x16.narrow_i16x8_s(Lanes.matches<T>(chunk, wanted), Lanes.matches<T>(chunk + 32, wanted)),
+    );
+    const back = i8x16.bitmask(
+      i8x16.narrow_i16x8_s(Lanes.matches<T>(chunk + 64, wanted), Lanes.matches<T>(chunk + 96, wanted)),
+    );
+    return ctz(front | (back << 16)) << 2;
   }
 
-  @inline static matches<T>(at: usize, wanted: v128): u64 {
-    return <u32>i8x16.bitmask(Lanes.equal<T>(v128.load(at), wanted));
+  /** Of two vectors, with 16 bits for each 32. */
+  @inline static matches<T>(at: usize, wanted: v128): v128 {
+    return i16x8.narrow_i32x4_s(Lanes.equal<T>(v128.load(at), wanted), Lanes.equal<T>(v128.load(at, 16), wanted));
   }
 }
 
@@ -58,50 +66,59 @@ function findNaN<T>(source: usize, bytes: usize): usize {
   return at;
 }
 
-/** The offset in bytes of the answer, in a row of at most a stage's bytes. */
+/** The offset in bytes of the answer. No branch depends on where it is. */
 function searchRow<T>(source: usize, bytes: usize, flips: v128): usize {
   const op = changetype<Least>(0);
-  const minima = stageArea(3);
   const identity = v128.splat<T>(op.identity<T>());
+  const isReversed = i32x4.bitmask(flips) != 0;
+  const chunkBytes = i32x4.splat(<i32>CHUNK_BYTES);
   // Any NaN reaches the sum, at the cost of one instruction. Infinities of both signs can raise a false alarm.
   let sum = i32x4.splat(0);
+  // Each lane keeps its least element, and the offset of the first chunk that had it.
   let best = identity;
+  let bestChunk = sum;
+  let chunk = sum;
   let at = source;
-  let minimum = minima;
-  for (const end = source + (bytes & ~(CHUNK_BYTES - 1)); at != end; at += CHUNK_BYTES, minimum += 16) {
-    const a = v128.xor(v128.load(at), flips);
-    const b = v128.xor(v128.load(at, 16), flips);
-    const c = v128.xor(v128.load(at, 32), flips);
-    const d = v128.xor(v128.load(at, 48), flips);
-    const e = v128.xor(v128.load(at, 64), flips);
-    const f = v128.xor(v128.load(at, 80), flips);
-    const g = v128.xor(v128.load(at, 96), flips);
-    const h = v128.xor(v128.load(at, 112), flips);
-    const least = Lanes.lesser<T>(
-      Lanes.lesser<T>(Lanes.lesser<T>(a, b), Lanes.lesser<T>(c, d)),
-      Lanes.lesser<T>(Lanes.lesser<T>(e, f), Lanes.lesser<T>(g, h)),
-    );
-    v128.store(minimum, least);
-    best = Lanes.lesser<T>(best, least);
+  for (const end = source + (bytes & ~(CHUNK_BYTES - 1)); at != end; at += CHUNK_BYTES) {
+    let least: v128;
     if (isFloat<T>()) {
+      const a = v128.load(at);
+      const b = v128.load(at, 16);
+      const c = v128.load(at, 32);
+      const d = v128.load(at, 48);
+      const e = v128.load(at, 64);
+      const f = v128.load(at, 80);
+      const g = v128.load(at, 96);
+      const h = v128.load(at, 112);
       const front = v128.add<T>(v128.add<T>(a, b), v128.add<T>(c, d));
       sum = v128.add<T>(sum, v128.add<T>(front, v128.add<T>(v128.add<T>(e, f), v128.add<T>(g, h))));
+      // Flipping the greatest float spares flipping all eight.
+      if (isReversed)
+        least = v128.xor(v128.pmax<T>(Lanes.greatest<T>(a, b, c, d), Lanes.greatest<T>(e, f, g, h)), flips);
+      else least = v128.pmin<T>(Lanes.least<T>(a, b, c, d), Lanes.least<T>(e, f, g, h));
+    } else {
+      least = changetype<Tree<Least, T>>(0).eight(at, 16, flips);
     }
+    bestChunk = i32x4.max_s(bestChunk, v128.and(chunk, Lanes.below<T>(least, best)));
+    best = Lanes.lesser<T>(best, least);
+    chunk = i32x4.add(chunk, chunkBytes);
   }
   const end = source + (bytes & ~15);
   let rest = v128.bitselect(v128.xor(v128.load(end), flips), identity, Simd.firstBytes(bytes & 15));
   for (; at != end; at += 16) rest = op.vector<T>(rest, v128.xor(v128.load(at), flips));
-  v128.store(minimum, rest);
   if (isFloat<T>()) {
     if (v128.any_true(v128.or(v128.ne<T>(sum, sum), v128.ne<T>(rest, rest)))) {
       const offset = findNaN<T>(source, bytes);
       if (offset < bytes) return offset;
     }
   }
-  best = changetype<Tree<Least, T>>(0).acrossLanes(Lanes.lesser<T>(best, rest));
-  best = v128.splat<T>(v128.extract_lane<T>(best, 0));
-  const chunk = (Lanes.find<T>(minima, best) >> 4) * CHUNK_BYTES;
-  return chunk + Lanes.find<T>(source + chunk, v128.xor(best, flips));
+  bestChunk = i32x4.max_s(bestChunk, v128.and(chunk, Lanes.below<T>(rest, best)));
+  best = Lanes.lesser<T>(best, rest);
+  let winner = Lanes.lesser<T>(best, v128.shuffle<u64>(best, best, 1, 0));
+  if (sizeof<T>() == 4) winner = Lanes.lesser<T>(winner, v128.shuffle<u32>(winner, winner, 1, 0, 3, 2));
+  const chunks = v128.bitselect(bestChunk, chunk, Lanes.equal<T>(best, winner));
+  const first = <usize>i32x4.extract_lane(changetype<Tree<Least, i32>>(0).acrossLanes(chunks), 0);
+  return first + Lanes.find<T>(source + first, v128.xor(winner, flips));
 }
 
 /**

@@ -6,10 +6,13 @@ import { EACH_ROW } from '../kernels/fold';
 import { RANK_ZERO } from '../tensor/scalars';
 import { hasAxis, newShape, Shape, shapeWith } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
-import { aliasOf, withUnitAxes } from '../tensor/views';
+import { aliasOf, narrowed, withUnitAxes } from '../tensor/views';
 import { stageArea } from '../threads/area';
 import { copyElements } from './copy';
 import { blocksAlong, Folder, foldAxis, foldBlocks, foldSmall, SHORT_RUN } from './fold-pass';
+
+const NARROW_BYTES = 128;
+const JOINED_ROWS: u32 = 64;
 
 /** Held: a view in which the reduced axes run forwards and those that continue each other are one. */
 function withAxesMerged(source: Tensor, axes: u32): Tensor {
@@ -53,6 +56,46 @@ export function reducedShape(shape: Shape, axes: u32, keepsDims: bool): Shape {
   return reduced;
 }
 
+/** Whether `axis` is long, and runs down dense rows too narrow for vectors, as over the pixels of an RGB image. */
+function isTallAndNarrow(source: Tensor, axis: i32): bool {
+  if (axis != source.rank - 2 || source.dim(axis) < 8 * JOINED_ROWS) return false;
+  const cols = source.dim(axis + 1);
+  return (
+    cols > 1 &&
+    cols < <u32>(NARROW_BYTES / source.itemSize) &&
+    source.stride(axis + 1) == 1 &&
+    source.stride(axis) == cols
+  );
+}
+
+/** Held: a view of the first `rows` times JOINED_ROWS rows, with each JOINED_ROWS of them as one. */
+function withRowsJoined(tensor: Tensor, rows: u32): Tensor {
+  const view = aliasOf(tensor);
+  const last = view.rank - 1;
+  const cols = tensor.dim(last) * JOINED_ROWS;
+  view.setAxis(last - 1, rows, cols);
+  view.setAxis(last, cols, 1);
+  return view.settle();
+}
+
+/** Held: the partial results of a tall and narrow tensor, each from rows that are JOINED_ROWS apart. */
+function foldedByJoinedRows(source: Tensor, axis: i32, folder: Folder): Tensor {
+  const joined = withRowsJoined(source, source.dim(axis) / JOINED_ROWS);
+  const blocks = blocksAlong(joined, axis, folder);
+  const left = source.dim(axis) % JOINED_ROWS;
+  const partial = newTensor(shapeWith(source.shape, axis, blocks * JOINED_ROWS + u32(left != 0)), folder.keeps);
+  foldAxis(withRowsJoined(partial, blocks), null, joined, axis, folder);
+  if (left)
+    foldAxis(
+      narrowed(partial, axis, blocks * JOINED_ROWS, 1),
+      null,
+      narrowed(source, axis, source.dim(axis) - left, left),
+      axis,
+      folder,
+    );
+  return partial;
+}
+
 /**
  * Reduces `source` over `axes` into `result`, which is dense and has the reduced shape, with or without its
  * dimensions kept.
@@ -75,11 +118,15 @@ export function foldInto(result: Tensor, source: Tensor, axes: u32, folder: Fold
   while (source != target) {
     source = withAxesMerged(source, axes);
     const axis = nextAxis(source, axes);
-    const blocks = blocksAlong(source, axis, folder);
-    const isLast = (source.count / source.dim(axis)) * blocks == target.count;
-    const partial = isLast ? target : newTensor(shapeWith(source.shape, axis, blocks), folder.keeps);
-    foldAxis(partial, null, source, axis, folder);
+    if (isTallAndNarrow(source, axis)) {
+      source = foldedByJoinedRows(source, axis, folder);
+    } else {
+      const blocks = blocksAlong(source, axis, folder);
+      const isLast = (source.count / source.dim(axis)) * blocks == target.count;
+      const partial = isLast ? target : newTensor(shapeWith(source.shape, axis, blocks), folder.keeps);
+      foldAxis(partial, null, source, axis, folder);
+      source = partial;
+    }
     folder.turnToPartials();
-    source = partial;
   }
 }

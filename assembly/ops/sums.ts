@@ -6,9 +6,11 @@ import { Product, Sum } from '../kernels/folds';
 import { anyOutside, isOutside } from '../kernels/rescaling';
 import { valueOfPair, wideProduct } from '../kernels/wide-product';
 import { wideningSum } from '../kernels/widening-sum';
-import { Shape } from '../tensor/shape';
+import { RANK_ZERO, scalarValue } from '../tensor/scalars';
+import { resolveAxes, Shape } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
 import { denseAs } from './copy';
+import { extremeOf } from './extremes';
 import { foldInto } from './fold';
 import { Folder, folderOf } from './fold-pass';
 
@@ -41,9 +43,18 @@ export function sumOf(source: Tensor, axes: u32, shape: Shape, dtype: DType): Te
   return result;
 }
 
+/** Whether partial products only shrink, so that one of them can underflow only if the whole does. */
+function isWithinOne(source: Tensor): bool {
+  const axes = resolveAxes(null, source.rank);
+  const greatest = scalarValue(denseAs(extremeOf(source, axes, RANK_ZERO, source.dtype, true), DType.Float64));
+  return (
+    greatest <= 1 && scalarValue(denseAs(extremeOf(source, axes, RANK_ZERO, source.dtype, false), DType.Float64)) >= -1
+  );
+}
+
 /** Takes again those products that overflowed or underflowed, since a partial product may have been the cause. */
 function mendProducts<T>(products: Tensor, source: Tensor, axes: u32, low: T, high: T): void {
-  if (!anyOutside<T>(products.data, products.count, low, high)) return;
+  if (!anyOutside<T>(products.data, products.count, low, high) || isWithinOne(source)) return;
   const pairs = newTensor(products.shape, DType.Complex128);
   const folder = folderOf(wideProduct<v128>(), pairs.dtype, i32x4.splat(0));
   folder.kernel = wideProduct<f64>();

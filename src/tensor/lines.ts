@@ -42,8 +42,8 @@ export class LineMethods<D extends DType> {
   }
 
   /**
-   * e^x over its sum along the line, for elements of any size. -Infinity gives exactly 0. A line that holds NaN or
-   * Infinity, or nothing but -Infinity, is all NaN.
+   * e^x over its sum along the line, for elements of any size. -Infinity gives exactly 0, and a float32 result
+   * under 1e-38 may too. A line that holds NaN or Infinity, or nothing but -Infinity, is all NaN.
    */
   softmax(axis = -1, options?: OutOption): Tensor<FloatOf<D>> {
     return softmax('softmax', false, this, axis, options);

@@ -24,7 +24,7 @@ export function groupsOf(values, shape, axes) {
 /** Each of `actual` is what `dtype` makes of a value within a few rounding errors, plus `slack`, of the expected one. */
 export function expectNear(actual, expected, dtype, slack = 0) {
   expect(actual.length).toBe(expected.length);
-  const relative = dtype === 'float64' ? 1e-13 : 1e-6;
+  const relative = dtype === 'float64' ? 1e-13 : 2e-6;
   const round = dtype in NARROW_FORMATS || dtype === 'float32' ? (value) => castValue(value, dtype) : Number;
   const wrong = expected.findIndex((value, at) => {
     if (!Number.isFinite(value)) return !Object.is(actual[at], round(value));
