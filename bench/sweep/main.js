@@ -21,7 +21,7 @@ Times every operation over dtypes, sizes and layouts, and ranks the rows that co
 
 /** Every row gets a glance. One that seems too slow gets a second look, in case it was warming up or interrupted. */
 const GLANCE_MILLISECONDS = 2;
-const SECOND_LOOK_MILLISECONDS = 8;
+const SECOND_LOOK_MILLISECONDS = 4;
 
 const copyTimes = new Map();
 
