@@ -1,0 +1,120 @@
+"""Writes what each example should print, as NumPy computes it, and the model that classify-image.js runs.
+
+Run it with numpy and onnx installed: python scripts/examples/reference.py
+"""
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def noise(at):
+    """The examples' formula, in [-0.5, 0.5)."""
+    at = np.asarray(at, np.uint32)
+    return (at * at * np.uint32(0x9E3779B1)).view(np.int32) / 2**32
+
+
+def softmax(logits):
+    powers = np.exp(logits - logits.max())
+    return powers / powers.sum()
+
+
+def best(scores, count):
+    return np.argsort(-scores, kind="stable")[:count]
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def shrinking_weights(source, target):
+    """Antialiased bilinear: a triangle that reaches to the next sample. As in ONNX, the edge pixels repeat."""
+    step = source / target
+    places = np.arange(-source, 2 * source)
+    distances = places + 0.5 - (np.arange(target)[:, None] + 0.5) * step
+    weights = np.maximum(1 - np.abs(distances) / step, 0) @ np.eye(source)[places.clip(0, source - 1)]
+    return weights / weights.sum(1, keepdims=True)
+
+
+def save_classifier(weights):
+    graph = helper.make_graph(
+        [
+            helper.make_node("AveragePool", ["image"], ["patches"], kernel_shape=[56, 56], strides=[56, 56]),
+            helper.make_node("Flatten", ["patches"], ["features"]),
+            helper.make_node("MatMul", ["features", "weights"], ["logits"]),
+        ],
+        "classifier",
+        [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 3, 224, 224])],
+        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, 10])],
+        [numpy_helper.from_array(weights, "weights")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    onnx.checker.check_model(model, full_check=True)
+    onnx.save(model, ROOT / "examples/classifier.onnx")
+
+
+def classify_image():
+    weights = noise(np.arange(480)).reshape(48, 10).astype(np.float32)
+    save_classifier(weights)
+    channel, y, x = np.mgrid[:3, :480, :640]
+    pixels = np.floor(128 + 127 * np.sin(x * (channel + 1) / 150 + y / 90))
+    resized = shrinking_weights(480, 224) @ pixels @ shrinking_weights(640, 224).T
+    mean, std = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    features = ((resized / 255 - mean) / std).reshape(3, 4, 56, 4, 56).mean((2, 4)).ravel()
+    probabilities = softmax(features @ weights)
+    for label in best(probabilities, 5):
+        yield f"class {label}: {probabilities[label]:.4f}"
+
+
+def overlap(a, b):
+    shared = np.prod(np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0))
+    return shared / (np.prod(a[2:] - a[:2]) + np.prod(b[2:] - b[:2]) - shared)
+
+
+def detect_objects():
+    output = ((noise(np.arange(84 * 8400)) + 0.5) / 10).reshape(84, 8400).astype(np.float32)
+    hit = np.arange(80)
+    thing, candidate = hit % 4, hit * 100
+    for row, value in enumerate([100 + 140 * thing, 500 - 110 * thing, 120, 90]):
+        output[row, candidate] = value + 10 * (noise(4 * hit + row) + 0.5)
+    output[4 + 17 * thing, candidate] = 0.3 + 0.6 * (noise(1000 + hit) + 0.5)
+    boxes = np.concatenate([output[:2] - output[2:4] / 2, output[:2] + output[2:4] / 2]).T
+    scores, labels = output[4:].max(0), output[4:].argmax(0)
+    kept = []
+    for at in best(scores, (scores > 0.25).sum()):
+        if all(overlap(boxes[at], boxes[other]) <= 0.45 for other in kept):
+            kept.append(at)
+            yield f"class {labels[at]}: {scores[at]:.4f} at " + ", ".join(f"{corner:.2f}" for corner in boxes[at])
+
+
+def search_embeddings():
+    documents = unit(noise(np.arange(100_000 * 384)).reshape(100_000, 384))
+    tokens = noise(50_000_000 + np.arange(2 * 6 * 384)).reshape(2, 6, 384)
+    mask = np.array([[1] * 6, [1] * 4 + [0] * 2])[..., None]
+    for query, cosines in enumerate(unit((tokens * mask).sum(1) / mask.sum(1)) @ documents.T):
+        yield f"query {query}"
+        for index in best(cosines, 10):
+            yield f"  document {index}: {cosines[index]:.4f}"
+
+
+def decode_tokens():
+    embeddings = noise(np.arange(4096 * 64)).reshape(4096, 64).astype(np.float32)
+    cache, token = np.empty((2, 0, 64), np.float16), 1
+    for step in range(1, 1001):
+        entry = np.stack([embeddings[token], embeddings[token, ::-1]]).astype(np.float16)
+        cache = np.concatenate([cache, entry[:, None]], 1)
+        logits = embeddings @ cache[1, -4:].astype(np.float64).sum(0)
+        top = best(logits, 5)
+        choice = int((noise([step])[0] + 0.5) * 5)
+        token = top[choice]
+        if step % 250 == 0:
+            yield f"step {step}: token {token} with probability {softmax(logits[top])[choice]:.4f}"
+    yield f"{cache.shape[1]} cached positions, whose magnitudes sum to {np.abs(cache.astype(np.float64)).sum():.2f}"
+
+
+for example in [classify_image, detect_objects, search_embeddings, decode_tokens]:
+    report = "".join(f"{line}\n" for line in example())
+    (ROOT / "test/examples" / f"{example.__name__.replace('_', '-')}.txt").write_text(report)
