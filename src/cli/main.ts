@@ -6,7 +6,9 @@ import { type Outcome, TROUBLE } from './command.js';
 
 const USAGE = `Usage: omtensor COMMAND [options]
 
+  inspect FILE     list a file's tensors, with --stats their values too
   convert IN OUT   rewrite a file in another format or floating dtype
+  diff A B         compare the tensors of two files
   bench [filter]   time tensor operations on this machine
 
 Files are .npy, .npz, .safetensors or .pb (ONNX TensorProto).
@@ -14,12 +16,16 @@ Files are .npy, .npz, .safetensors or .pb (ONNX TensorProto).
 
 async function dispatch([command, ...rest]: string[]): Promise<Outcome | undefined> {
   switch (command) {
+    case 'inspect':
+      return (await import('./inspect.js')).runInspect(rest);
     case 'convert':
       // Exiting, where the default is to die, removes the half-written temporary file.
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
         process.once(signal, () => process.exit(128 + constants.signals[signal]));
       }
       return (await import('./convert.js')).runConvert(rest);
+    case 'diff':
+      return (await import('./diff.js')).runDiff(rest);
     case 'bench': {
       const { runBench } = await import('./bench.js');
       await runBench(rest);

@@ -1,0 +1,251 @@
+import { existsSync } from 'node:fs';
+import { arange, scope, tensor, zeros } from 'omtensor';
+import { encodeTensors, inspect, loadTensors } from 'omtensor/io';
+import { describe, expect, test } from 'vitest';
+import { runConvert } from '../../src/cli/convert.js';
+import { runDiff } from '../../src/cli/diff.js';
+import { runInspect } from '../../src/cli/inspect.js';
+import { Progress } from '../../src/cli/progress.js';
+import { describeAll, fixtures, formatOf, npyOf, useFolder } from '../io/helpers.js';
+
+const folder = useFolder();
+const of = (dtype, ...values) => tensor(values, [values.length], dtype);
+const file = (name, make, options) =>
+  folder.write(
+    name,
+    scope(() => encodeTensors(make(), formatOf(name), options)),
+  );
+const cellsOf = (line) => line.split(/ {2,}/);
+/** More than two pieces. */
+const LONG = 150_000;
+
+describe('inspect', () => {
+  const statsOf = async (make) => {
+    const { lines } = await runInspect([file('a.pb', () => ({ x: make() })), '--stats', '--json']);
+    return JSON.parse(lines[0]).tensors[0].stats;
+  };
+
+  test('lists metadata and tensors, with terminal escapes disarmed', async () => {
+    const make = () => ({ weight: zeros([32, 16], 'bfloat16'), '\x1b[2J\x9b\n': of('uint8', 0, 0, 2) });
+    const path = file('a.safetensors', make, { metadata: { note: '\x07\u202e' } });
+    expect((await runInspect([path])).lines).toEqual([
+      'safetensors, 2 tensors, 1.0 KiB',
+      '  note: \\u0007\\u202e',
+      '',
+      'name                   dtype     shape        size',
+      'weight                 bfloat16  [32, 16]  1.0 KiB',
+      '\\u001b[2J\\u009b\\u000a  uint8     [3]           3 B',
+    ]);
+    const { lines } = await runInspect(['--stats', path]);
+    expect(cellsOf(lines[5]).slice(4)).toEqual(['0', '2', '0.666667', '0', '0', '█·▄']);
+    const [json] = (await runInspect([path, '--json'])).lines;
+    expect(json).toMatch(/^[ -~]+$/);
+    expect(JSON.parse(json)).toEqual(await inspect(path));
+  });
+
+  test('statistics count NaN apart, and keep infinities out of the histogram', async () => {
+    expect(await statsOf(() => of('float16', 0, NaN, 10, 5, NaN))).toEqual({
+      min: 0,
+      max: 10,
+      mean: 5,
+      nanCount: 2,
+      infCount: 0,
+      histogram: { edges: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10], counts: [1, 0, 0, 0, 0, 1, 0, 0, 0, 1] },
+    });
+    expect(await statsOf(() => of('float32', -Infinity, 3, Infinity, 3))).toMatchObject({
+      min: '-Infinity',
+      max: 'Infinity',
+      mean: 'NaN',
+      infCount: 2,
+      histogram: { edges: [3, 3], counts: [2] },
+    });
+  });
+
+  test.each([
+    [
+      'many pieces',
+      () => arange(0, LONG),
+      { max: LONG - 1, mean: (LONG - 1) / 2, histogram: { counts: Array(10).fill(LONG / 10) } },
+    ],
+    [
+      'uint64',
+      () => of('uint64', 2n ** 64n - 1n, 2n ** 64n - 3n),
+      { min: '18446744073709551613', histogram: { counts: [1, 0, 1] } },
+    ],
+    [
+      'huge doubles',
+      () => of('float64', 2 ** 1023, 2 ** 1023, -(2 ** 1023), 2 ** 1023),
+      { mean: 2 ** 1022, histogram: { counts: [1, 0, 0, 0, 0, 0, 0, 0, 0, 3] } },
+    ],
+    ['booleans', () => of('bool', true, true, false, true), { mean: 0.75, histogram: { counts: [1, 3] } }],
+    ['complex magnitudes', () => of('complex64', { re: 3, im: -4 }), { min: 5, max: 5 }],
+    ['only NaN', () => of('float32', NaN), { min: null, mean: null, nanCount: 1, histogram: { counts: [] } }],
+    ['only infinity', () => of('float32', Infinity), { min: 'Infinity', max: 'Infinity', histogram: { counts: [] } }],
+    ['nothing', () => zeros([0, 2]), { max: null, nanCount: 0 }],
+  ])('statistics of %s', async (_, make, expected) => {
+    expect(await statsOf(make)).toMatchObject(expected);
+  });
+
+  test('strings have no statistics', async () => {
+    expect(await statsOf(() => of('string', 'a'))).toBeNull();
+  });
+});
+
+describe('convert', () => {
+  test('casts only floating tensors, and keeps names, order and metadata', async () => {
+    const make = () =>
+      new Map([
+        ['2', of('float64', 0.1)],
+        ['1', of('int64', 2n ** 53n + 1n)],
+        ['z', of('complex64', { re: 1, im: 2 })],
+      ]);
+    const source = file('a.safetensors', make, { metadata: { format: 'pt' } });
+    expect(await runConvert([source, folder.path('b.npz'), '--dtype', 'float16', '--compress'])).toEqual({});
+    using dict = await loadTensors(folder.path('b.npz'));
+    expect(dict.metadata).toEqual({ format: 'pt' });
+    expect([...dict].map(([name, t]) => [name, t.dtype, t.item()])).toEqual([
+      ['2', 'float16', 0.0999755859375],
+      ['1', 'int64', 2n ** 53n + 1n],
+      ['z', 'complex64', { re: 1, im: 2 }],
+    ]);
+  });
+
+  test.each(fixtures.filter(({ file }) => /^(string|int4|complex64|empty|scalar)/.test(file)))(
+    '$file keeps its values as .pb, which diff confirms',
+    async ({ file, bytes, tensors }) => {
+      const paths = [folder.write(file, bytes), folder.path('b.pb')];
+      await runConvert(paths);
+      using dict = await loadTensors(paths[1]);
+      expect(describeAll(dict)).toEqual(tensors);
+      expect((await runDiff(paths)).status).toBe(0);
+    },
+  );
+
+  test('may replace its input, piece by piece', async () => {
+    const path = file('a.npz', () => ({ x: arange(0, LONG, 1, 'float64') }), { compress: true });
+    await runConvert([path, path, '--dtype=float32']);
+    using dict = await loadTensors(path);
+    expect([dict.get('x').dtype, dict.get('x').get(70_000), dict.get('x').get(-1)]).toEqual([
+      'float32',
+      70_000,
+      LONG - 1,
+    ]);
+  });
+
+  test('loses nothing silently', async () => {
+    const source = file('a.safetensors', () => ({ w: of('bfloat16', 1) }), { metadata: { k: 'v' } });
+    const target = folder.path('b.npy');
+    await expect(runConvert([source, target])).rejects.toThrow(/--drop-metadata/);
+    await expect(runConvert([source, target, '--drop-metadata'])).rejects.toThrow(/has no bfloat16 \(tensor "w"\)/);
+    await expect(runConvert([source, target, '--dtype', 'int8'])).rejects.toThrow(/must be a floating dtype/);
+    expect(existsSync(target)).toBe(false);
+    const { notes } = await runConvert([source, target, '--drop-metadata', '--dtype', 'float32']);
+    expect(notes).toEqual([expect.stringContaining('"w" is saved without one')]);
+  });
+
+  test.each([
+    [true, '\r\x1b[K25%  1.0 KiB of 4.0 KiB\r\x1b[K'],
+    [false, ''],
+  ])('progress, where isTTY is %s', (isTTY, expected) => {
+    const written = [];
+    {
+      using progress = new Progress(4096, { isTTY, write: (text) => written.push(text) });
+      progress.advance(1024);
+    }
+    expect(written.join('')).toBe(expected);
+  });
+});
+
+describe('diff', () => {
+  async function diff(a, b, ...flags) {
+    const paths = [file('a.pb', () => ({ x: a() })), file('b.pb', () => ({ x: b() }))];
+    const { lines, status } = await runDiff([...paths, ...flags]);
+    return [status, ...cellsOf(lines[1]).slice(1, 4)];
+  }
+  const [BIG, TOP] = [2n ** 53n, 2n ** 63n];
+
+  test.each([
+    ['NaN and infinity in place', ['float32', NaN, Infinity, 0], ['float32', NaN, Infinity, -0], [0, 'equal', '0']],
+    ['NaN on one side', ['float32', 1, 2], ['float32', 9, NaN], [1, '2 of 2 differ', 'NaN', '[1]']],
+    ['a number and infinity', ['float32', 1], ['float32', Infinity], [1, '1 of 1 differ', 'Infinity', '[0]']],
+    ['within tolerance', ['float64', 1, 1000], ['float64', 1, 1000.005], [0, 'close', '0.005', '[1]']],
+    ['two dtypes', ['float16', 0.5], ['int8', 1], [1, '1 of 1 differ (float16, int8)', '0.5', '[0]']],
+    ['int64 past 2^53', ['int64', 0n, BIG + 1n], ['int64', 0n, BIG], [1, '1 of 2 differ', '1', '[1]']],
+    ['int64 and a double', ['int64', BIG + 1n], ['float64', 2 ** 53], [0, 'close (int64, float64)', '1', '[0]']],
+    [
+      'errors that round alike',
+      ['int64', -TOP, -TOP],
+      ['int64', TOP - 2n, TOP - 1n],
+      [1, '2 of 2 differ', `${2n * TOP - 1n}`, '[1]'],
+    ],
+    [
+      'uint64 and int64',
+      ['uint64', 2n * TOP - 1n],
+      ['int64', -1n],
+      [1, '1 of 1 differ (uint64, int64)', `${2n * TOP}`, '[0]'],
+    ],
+    ['uint8, which must not wrap', ['uint8', 1, 0], ['uint8', 2, 255], [1, '2 of 2 differ', '255', '[1]']],
+    ['booleans', ['bool', true, true], ['bool', true, false], [1, '1 of 2 differ', '1', '[1]']],
+    ['complex', ['complex64', { re: 3, im: 0 }], ['complex64', { re: 0, im: 4 }], [1, '1 of 1 differ', '5', '[0]']],
+    ['strings', ['string', 'a', 'b'], ['string', 'a', 'c'], [1, '1 of 2 differ', '-', '[1]']],
+    ['a string and a number', ['string', '1'], ['int8', 1], [1, 'dtypes differ', 'string [1]', 'int8 [1]']],
+    ['two shapes', ['int8', 1], ['int8', 1, 1], [1, 'shapes differ', 'int8 [1]', 'int8 [2]']],
+  ])('%s', async (_, a, b, expected) => {
+    expect(
+      await diff(
+        () => of(...a),
+        () => of(...b),
+      ),
+    ).toEqual(expected);
+  });
+
+  test('--rtol and --atol apply, to integers too', async () => {
+    const pair = [() => of('int32', 100), () => of('int32', 104)];
+    const statuses = [];
+    for (const flags of [
+      ['--atol', '4'],
+      ['--atol', '3.9'],
+      ['--rtol', '0.039'],
+      ['--rtol', '0.038'],
+    ]) {
+      statuses.push((await diff(...pair, ...flags))[0]);
+    }
+    expect(statuses).toEqual([0, 1, 0, 1]);
+    await expect(diff(...pair, '--rtol', 'tight')).rejects.toThrow(/--rtol must be a finite number/);
+  });
+
+  test('finds the largest error across pieces', async () => {
+    const changed = () => {
+      const t = zeros([3, LONG / 3]);
+      for (const [row, column, value] of [
+        [0, 5, 1],
+        [1, 40_000, -3],
+        [2, 49_999, 3],
+      ])
+        t.set([row, column], value);
+      return t;
+    };
+    expect(await diff(() => zeros([3, LONG / 3]), changed)).toEqual([1, `3 of ${LONG} differ`, '3', '[1, 40000]']);
+  });
+
+  test('pairs tensors by name, and notes metadata', async () => {
+    const a = file('a.npz', () => ({ left: of('int8', 1), both: of('int8', 1) }));
+    const b = file('b.safetensors', () => ({ both: of('int8', 1), right: of('int8', 1) }), { metadata: { k: 'v' } });
+    const { lines, status } = await runDiff([a, b]);
+    expect(status).toBe(1);
+    expect(lines.slice(1).map((line) => cellsOf(line).slice(0, 2).join(': '))).toEqual([
+      'left: only in A',
+      'both: equal',
+      'right: only in B',
+      '',
+      'metadata differs, which does not count: "k"',
+      '2 of 3 tensors differ',
+    ]);
+  });
+
+  test('pairs a .npy, even in Fortran order, with a lone named tensor', async () => {
+    const a = folder.write('a.npy', npyOf('|u1', '(2, 2)', [1, 3, 2, 4], 'True'));
+    const b = file('b.pb', () => ({ output: of('uint8', 1, 2, 3, 4).reshape([2, 2]) }));
+    expect(cellsOf((await runDiff([a, b])).lines[1])).toEqual(['output', 'equal', '0']);
+  });
+});
