@@ -1,4 +1,4 @@
-import { full, tensor, zeros } from 'omtensor';
+import { full, random, tensor, zeros } from 'omtensor';
 import { expect } from 'vitest';
 import { expectElementwise, partnerOf, seenAs, stored } from './support/elementwise.js';
 import { expectError, scoped, seededRandom } from './support/helpers.js';
@@ -69,6 +69,18 @@ scoped('NaN and the sign of zero survive minimum, maximum and clip in every lane
   }
 });
 
+scoped('clip gives the same for scalar bounds as for tensors', () => {
+  const values = [-Infinity, -2, -0, 0, 0.1, 3, Infinity, NaN];
+  for (const dtype of FLOATS) {
+    const t = tensor([...values, ...values, ...values], undefined, dtype);
+    for (const low of values) {
+      for (const high of values) {
+        expect(t.clip(low, high).toArray()).toEqual(t.clip(full([1], low, dtype), full([1], high, dtype)).toArray());
+      }
+    }
+  }
+});
+
 scoped('clip takes open, crossed and scalar bounds', () => {
   const t = tensor([1, 5, 9], [3], 'uint8');
   const outcome = (result) => [result.dtype, ...result.toArray()];
@@ -87,8 +99,7 @@ scoped('clip takes open, crossed and scalar bounds', () => {
 });
 
 scoped('mod matches the model', () => {
-  const divisor = (dtype, random) =>
-    FLOATS.includes(dtype) ? sampleValue(dtype, random) : sampleValue(dtype, random) || 1;
+  const divisor = (dtype, next) => (FLOATS.includes(dtype) ? sampleValue(dtype, next) : sampleValue(dtype, next) || 1);
   const operands = (draw, shape) => pair(draw, shape, divisor);
   expectModel('mod', operands, (a, b, options) => a.mod(b, options), flooredMod, 2);
   expectModel(
@@ -101,14 +112,14 @@ scoped('mod matches the model', () => {
 });
 
 scoped('a float remainder is exact, also next to a multiple of the divisor', () => {
-  const random = seededRandom(3);
+  const next = seededRandom(3);
   for (const [Floats, precision, range] of [
     [Float32Array, 23, 150],
     [Float64Array, 52, 1075],
   ]) {
-    const b = Floats.from({ length: 30000 }, () => random() * 2 ** Math.round((2 * random() - 1) * range));
-    const nudge = () => 1 + Math.round(random() * 4 - 2) * 2 ** -precision;
-    const a = b.map((divisor) => divisor * Math.round(2 ** (random() * 30)) * nudge());
+    const b = Floats.from({ length: 30000 }, () => next() * 2 ** Math.round((2 * next() - 1) * range));
+    const nudge = () => 1 + Math.round(next() * 4 - 2) * 2 ** -precision;
+    const a = b.map((divisor) => divisor * Math.round(2 ** (next() * 30)) * nudge());
     const rests = tensor(a).mod(tensor(b), { fmod: true }).toTypedArray();
     expect(rests.findIndex((rest, at) => !Object.is(rest, a[at] % b[at]))).toBe(-1);
   }
@@ -134,8 +145,8 @@ scoped('an integer remainder refuses zero, and does not trap on the most negativ
 });
 
 scoped('integer powers are exact and wrap', () => {
-  const natural = (dtype, random) => {
-    const value = sampleValue(dtype, random);
+  const natural = (dtype, next) => {
+    const value = sampleValue(dtype, next);
     return value < 0 ? 3 : value;
   };
   const operands = (draw, shape) => pair(draw, shape, natural, ['bool', ...INTEGERS]);
@@ -164,13 +175,31 @@ scoped('float powers follow C, with tensor and scalar exponents', () => {
       .pow(tensor([NaN, Infinity, 0]))
       .toArray(),
   ).toEqual([1, 1, 1]);
-  const random = seededRandom(4);
-  const sizes = [0, 1, 2, 3, 0.5, 0.1, 7, 2.5, 127, 2 ** 24 - 1, 2 ** 24, 2 ** -149, 3e38, 1 + 2 ** -23, Infinity, NaN];
+  const next = seededRandom(4);
+  const sizes = [
+    0,
+    1,
+    2,
+    3,
+    4,
+    0.5,
+    0.1,
+    7,
+    2.5,
+    127,
+    2 ** 24 - 1,
+    2 ** 24,
+    2 ** -149,
+    3e38,
+    1 + 2 ** -23,
+    Infinity,
+    NaN,
+  ];
   for (const [dtype, epsilon, least] of [
     ['float32', 2 ** -23, 2 ** -149],
     ['float64', 2 ** -52, 2 ** -1074],
   ]) {
-    const values = [...sizes, ...Array.from({ length: 30 }, () => 2 ** (random() * 12 - 6))]
+    const values = [...sizes, ...Array.from({ length: 30 }, () => 2 ** (next() * 12 - 6))]
       .flatMap((size) => [size, -size])
       .map((value) => castValue(value, dtype));
     const bases = tensor(values, undefined, dtype);
@@ -191,6 +220,17 @@ scoped('float powers follow C, with tensor and scalar exponents', () => {
         .toArray(),
     ).toEqual([1024, 1e7, -243, 7]);
   }
+});
+
+scoped('a large float32 power is right across blocks, tiles and threads, in place too', () => {
+  const [bases, exponents] = [
+    random([70001], { low: 0, high: 9, seed: 1 }),
+    random([70001], { low: -30, high: 30, seed: 2 }),
+  ];
+  const [a, b] = [bases.toTypedArray(), exponents.toTypedArray()];
+  const powers = bases.pow(exponents, { out: bases }).toTypedArray();
+  const isWrong = (power, at) => power !== Math.fround(a[at] ** b[at]);
+  expect(powers.findIndex(isWrong)).toBe(-1);
 });
 
 scoped('complex numbers and strings have no order, remainder or power', () => {

@@ -139,6 +139,29 @@ for (const [name, model] of Object.entries(SERIES)) {
   });
 }
 
+scoped('an element does not depend on its neighbours, however unusual they are', () => {
+  const random = seededRandom(5);
+  const unusual = [...SPECIALS, 1e-40, 1e-310, -87, 87, -100, 100, -708, 708, -720, 1e30];
+  const pick = () => (random() < 0.15 ? unusual[Math.floor(random() * unusual.length)] : random());
+  for (const dtype of ['float32', 'float64']) {
+    const t = tensor(Array.from({ length: 20000 }, pick), undefined, dtype);
+    // Each row starts afresh with the short form, and the second layout gives each element a NaN for a neighbour.
+    const rows = t.reshape([-1, 100]).slice(null, [0, 80]);
+    const spaced = full([...rows.shape, 2], NaN, dtype);
+    spaced.slice(null, null, 0).copyFrom(rows);
+    for (const name of Object.keys(SERIES)) {
+      const wanted = spaced[name]().slice(null, null, 0).toTypedArray();
+      const results = rows[name]().toTypedArray();
+      expect(
+        results.findIndex((value, at) => !Object.is(value, wanted[at])),
+        name,
+      ).toBe(-1);
+    }
+  }
+  const hidden = tensor([1, 1, NaN, -1].flatMap((value) => [value, 1, 1, 1]));
+  expect(hidden.log().toArray().slice(8)).toEqual([NaN, 0, 0, 0, NaN, 0, 0, 0]);
+});
+
 scoped('the limits and fixed points are exact', () => {
   for (const dtype of ['float32', 'float64']) {
     const of = (...values) => tensor(values, undefined, dtype);

@@ -54,16 +54,3 @@ export class Div {
     }
   }
 }
-
-@final
-@unmanaged
-export class TruncatedDiv {
-  @inline vector<T>(a: v128, b: v128): v128 {
-    return v128.trunc<T>(v128.div<T>(a, b));
-  }
-
-  /** `b` is not 0. wasm traps on the most negative integer over -1, where we wrap. */
-  @inline scalar<T>(a: T, b: T): T {
-    return isSigned<T>() && b == <T>-1 ? <T>-a : <T>(a / b);
-  }
-}

@@ -33,3 +33,17 @@ export class Clip {
     return changetype<Minimum>(0).vector<T>(changetype<Maximum>(0).vector<T>(x, low), high);
   }
 }
+
+/** `Clip` of floats to bounds that are not NaN, of which the upper is not -0. */
+@final
+@unmanaged
+export class ClipToConstants {
+  low: v128;
+  high: v128;
+  /** Adding 0 raises -0 to a lower bound of 0, which pmax does not. For other bounds this is -0, and changes nothing. */
+  zero: v128;
+
+  @inline vector<T>(x: v128): v128 {
+    return v128.pmin<T>(v128.add<T>(v128.pmax<T>(x, this.low), this.zero), this.high);
+  }
+}

@@ -1,6 +1,6 @@
 // Kernels whose results are bools.
 import { Str } from '../object/str';
-import { Floats } from './exponential';
+import { Floats } from './floats';
 import { BinaryOp, Kernel } from './map';
 import { Simd, storePart } from './simd';
 

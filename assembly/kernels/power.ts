@@ -1,6 +1,12 @@
 // Powers, with the special cases of C's pow.
-import { Exponential, Floats } from './exponential';
-import { Simd } from './simd';
+import { workArea } from '../threads/area';
+import { Floats } from './floats';
+import { mapSeries } from './series';
+import { Simd, storePart } from './simd';
+import { Exp, Log } from './transcendental';
+
+/** Few enough that their doubles stay in the level 1 cache. */
+const BLOCK_ELEMENTS = 512;
 
 /** For unsigned lanes. Signed ones wrap to the same bits, as long as no exponent is negative. */
 @final
@@ -18,18 +24,14 @@ export class IntegerPow {
   }
 }
 
-@final
-@unmanaged
-export class FloatPow {
-  /** For float32, by way of doubles, whose spare bits absorb the error of the logarithm. */
-  @inline vector<_T>(base: v128, exponent: v128): v128 {
+class SinglePow {
+  /** The power, given e^(exponent log |base|). */
+  @inline static corrected(estimate: v128, base: v128, exponent: v128): v128 {
     const one = Floats.one<f32>();
     const size = f32x4.abs(base);
-    const low = this.ofLowLanes(size, exponent);
-    const high = this.ofLowLanes(Simd.zipHigh<u64>(size, size), Simd.zipHigh<u64>(exponent, exponent));
     const zero = i32x4.splat(0);
     const isOne = v128.or(f32x4.eq(exponent, zero), f32x4.eq(size, one));
-    const magnitude = v128.bitselect(one, Simd.zipLow<u64>(low, high), isOne);
+    const magnitude = v128.bitselect(one, estimate, isOne);
     if (!i32x4.bitmask(base)) return magnitude;
     const half = f32x4.div(exponent, f32x4.add(one, one));
     const isFraction = f32x4.ne(f32x4.trunc(exponent), exponent);
@@ -38,23 +40,54 @@ export class FloatPow {
     // A mask of all ones is a NaN.
     return v128.or(Floats.withSignOf<f32>(magnitude, v128.and(base, isOdd)), hasNoRoot);
   }
+}
 
-  /** For float64. Math.pow is C's but for these cases, where it gives NaN. */
-  @inline scalar<T>(base: T, exponent: T): T {
-    return <T>(base == 1 || (base == -1 && abs(exponent) == Infinity) ? 1 : Math.pow(base, exponent));
-  }
-
-  @inline private ofLowLanes(size: v128, exponent: v128): v128 {
-    const logarithm = Exponential.log<f64>(f64x2.promote_low_f32x4(size));
-    return f32x4.demote_f64x2_zero(Exponential.exp<f64>(f64x2.mul(logarithm, f64x2.promote_low_f32x4(exponent))));
+/** By way of doubles, whose spare bits absorb the error of the logarithm. */
+export function singlePowers(out: usize, a: usize, b: usize, _c: usize, count: i32): void {
+  const doubles = workArea();
+  const log = mapSeries<Log, f64>();
+  const exp = mapSeries<Exp, f64>();
+  for (
+    ;
+    count > 0;
+    count -= BLOCK_ELEMENTS, out += 4 * BLOCK_ELEMENTS, a += 4 * BLOCK_ELEMENTS, b += 4 * BLOCK_ELEMENTS
+  ) {
+    const length = min(count, BLOCK_ELEMENTS);
+    const bytes = (<usize>length) << 2;
+    for (let at: usize = 0; at < bytes; at += 8) {
+      v128.store(doubles + 2 * at, f64x2.promote_low_f32x4(f32x4.abs(v128.load64_zero(a + at))));
+    }
+    log(doubles, doubles, 0, 0, length);
+    for (let at: usize = 0; at < bytes; at += 8) {
+      const exponents = f64x2.promote_low_f32x4(v128.load64_zero(b + at));
+      v128.store(doubles + 2 * at, f64x2.mul(v128.load(doubles + 2 * at), exponents));
+    }
+    exp(doubles, doubles, 0, 0, length);
+    for (let at: usize = 0; at < bytes; at += 16) {
+      const low = f32x4.demote_f64x2_zero(v128.load(doubles + 2 * at));
+      const high = f32x4.demote_f64x2_zero(v128.load(doubles + 2 * at, 16));
+      const powers = SinglePow.corrected(Simd.zipLow<u64>(low, high), v128.load(a + at), v128.load(b + at));
+      if (bytes - at >= 16) v128.store(out + at, powers);
+      else storePart(out + at, powers, bytes - at);
+    }
   }
 }
 
 @final
 @unmanaged
-export class Square {
+export class DoublePow {
+  /** Math.pow is C's but for these cases, where it gives NaN. */
+  @inline scalar<T>(base: T, exponent: T): T {
+    return <T>(base == 1 || (base == -1 && abs(exponent) == Infinity) ? 1 : Math.pow(base, exponent));
+  }
+}
+
+@final
+@unmanaged
+export class FourthPower {
   @inline vector<T>(x: v128): v128 {
-    return v128.mul<T>(x, x);
+    const square = v128.mul<T>(x, x);
+    return v128.mul<T>(square, square);
   }
 }
 
@@ -63,6 +96,16 @@ export class Square {
 export class Cube {
   @inline vector<T>(x: v128): v128 {
     return v128.mul<T>(v128.mul<T>(x, x), x);
+  }
+}
+
+@final
+@unmanaged
+export class InverseSquare {
+  @inline vector<T>(x: v128): v128 {
+    // Squaring first could overflow.
+    const inverse = v128.div<T>(Floats.one<T>(), x);
+    return v128.mul<T>(inverse, inverse);
   }
 }
 

@@ -1,5 +1,6 @@
 // Softmax of the rows or the columns of a dense block that fits the cache.
-import { Exponential, Floats } from './exponential';
+import { Exponential } from './exponential';
+import { Floats } from './floats';
 import { EACH_ROW, Fold, foldAllColumns, foldKernel } from './fold';
 import { Peak, Sum } from './folds';
 import { mapUnary } from './map';

@@ -10,15 +10,27 @@ export declare class TernaryOp {
 export function mapTernary<Op extends TernaryOp, First, T>(): Kernel {
   return (out: usize, a: usize, b: usize, c: usize, count: i32): void => {
     const lanes = 16 / <i32>sizeof<T>();
+    const step = lanes * sizeof<First>();
+    const op = changetype<Op>(0);
+    for (; count >= 4 * lanes; count -= 4 * lanes, out += 64, a += 4 * step, b += 64, c += 64) {
+      Simd.storeFour(
+        out,
+        op.vector<T>(v128.load(a), v128.load(b), v128.load(c)),
+        op.vector<T>(v128.load(a, step), v128.load(b, 16), v128.load(c, 16)),
+        op.vector<T>(v128.load(a, 2 * step), v128.load(b, 32), v128.load(c, 32)),
+        op.vector<T>(v128.load(a, 3 * step), v128.load(b, 48), v128.load(c, 48)),
+        16,
+      );
+    }
     while (true) {
-      const result = changetype<Op>(0).vector<T>(v128.load(a), v128.load(b), v128.load(c));
+      const result = op.vector<T>(v128.load(a), v128.load(b), v128.load(c));
       if (count < lanes) {
         if (count) storePart(out, result, count * sizeof<T>());
         return;
       }
       v128.store(out, result);
       out += 16;
-      a += lanes * sizeof<First>();
+      a += step;
       b += 16;
       c += 16;
       count -= lanes;

@@ -1,6 +1,6 @@
 // Functions of one element that are exact, or rounded once.
 import { Less } from './comparison';
-import { Floats } from './exponential';
+import { Floats } from './floats';
 
 @final
 @unmanaged

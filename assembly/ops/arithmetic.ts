@@ -1,12 +1,13 @@
 import { Arithmetic } from '../abi/arithmetic';
 import { DType } from '../abi/dtypes';
 import { ErrorCode } from '../abi/errors';
-import { computeTypeOf, isComplex, isFloating, requireNumeric, requireReal, visitType } from '../dtype/dtype';
+import { computeTypeOf, isComplex, isFloating, requireNumeric, requireReal, sizeOf, visitType } from '../dtype/dtype';
 import { floatTypeOf } from '../dtype/promotion';
 import { fail } from '../host';
-import { Add, Div, Mul, Sub, TruncatedDiv } from '../kernels/arithmetic';
+import { Add, Div, Mul, Sub } from '../kernels/arithmetic';
+import { FlooredRemainder, TruncatedDiv, TruncatedRemainder } from '../kernels/division';
 import { BinaryOp, ComplexOp, Kernel, mapBinary, mapComplex, mapParts, mapScalars } from '../kernels/map';
-import { FlooredRemainder, TruncatedRemainder } from '../kernels/remainder';
+import { mapLong } from '../kernels/series';
 import { commonType, holdsScalar, scalarValue } from '../tensor/scalars';
 import { Flag, Tensor } from '../tensor/tensor';
 import { adopted } from './copy';
@@ -27,14 +28,16 @@ declare class DivisionOp {
   scalar<T>(a: T, b: T): T;
 }
 
-/** SIMD cannot divide integers. */
-@final
-@unmanaged
-class DivisionKernels<Op extends DivisionOp> {
-  visit<T>(): Kernel {
-    if (isFloat<T>()) return mapBinary<Op, T, T>();
-    else return mapScalars<Op, T>();
-  }
+function divisionKernel<Op extends DivisionOp>(as: DType): Kernel {
+  if (isFloating(as)) return as == DType.Float32 ? mapLong<Op, f32>() : mapLong<Op, f64>();
+  if (sizeOf(as) == 8) return as == DType.Int64 ? mapScalars<Op, i64>() : mapScalars<Op, u64>();
+  return as == DType.Int32 ? mapLong<Op, i32>() : mapLong<Op, u32>();
+}
+
+/** Narrow integers are divided as int32. */
+function dividedAs(dtype: DType): DType {
+  const as = computeTypeOf(dtype);
+  return sizeOf(as) < 4 ? DType.Int32 : as;
 }
 
 function partwiseKernel<Op extends BinaryOp>(as: DType): Kernel {
@@ -64,7 +67,7 @@ export function calculate(op: Arithmetic, a: Tensor, b: Tensor, out: Tensor | nu
 
 /** Division does not round a scalar to the tensor's dtype, and works in doubles for one beyond float32's range. */
 function divisionTypeOf(dtype: DType, divisor: Tensor): DType {
-  const as = computeTypeOf(dtype);
+  const as = dividedAs(dtype);
   if (as != DType.Float32 || !divisor.has(Flag.Scalar)) return as;
   const magnitude = abs(scalarValue(divisor));
   return magnitude > f32.MAX_VALUE || magnitude < f32.MIN_NORMAL_VALUE ? DType.Float64 : as;
@@ -93,23 +96,19 @@ function truncatedQuotient(a: Tensor, b: Tensor, out: Tensor | null): Tensor {
   if (b.has(Flag.Scalar) && !holdsScalar(as, b)) as = dtype == DType.Uint64 ? dtype : DType.Int64;
   b = adopted(b, as);
   if (!isFloating(dtype) && a.count) checkDivisor(b);
-  return elementwise(visitType<DivisionKernels<TruncatedDiv>, Kernel>(as), 8)
-    .input(a, as)
-    .input(b, as)
-    .run(dtype, as, out);
+  return elementwise(divisionKernel<TruncatedDiv>(as), 8).input(a, as).input(b, as).run(dtype, as, out);
 }
 
 /** `out`, or held. The remainder has the sign of `a` if the quotient `truncates`, and otherwise that of `b`. */
 export function remainder(a: Tensor, b: Tensor, truncates: bool, out: Tensor | null): Tensor {
   const dtype = commonType(a, b);
   requireReal(dtype);
-  const as = computeTypeOf(dtype);
+  const as = dividedAs(dtype);
+  a = adopted(a, dtype);
   b = adopted(b, dtype);
   if (!isFloating(dtype) && a.count) checkDivisor(b);
-  const kernel = truncates
-    ? visitType<DivisionKernels<TruncatedRemainder>, Kernel>(as)
-    : visitType<DivisionKernels<FlooredRemainder>, Kernel>(as);
-  return combine(kernel, a, b, dtype, out, 8);
+  const kernel = truncates ? divisionKernel<TruncatedRemainder>(as) : divisionKernel<FlooredRemainder>(as);
+  return elementwise(kernel, 8).input(a, as).input(b, as).run(dtype, as, out);
 }
 
 export function modulo(a: Tensor, b: Tensor, truncates: bool, out: Tensor | null): Tensor {

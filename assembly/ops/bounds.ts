@@ -1,15 +1,17 @@
 import { DType } from '../abi/dtypes';
-import { computeTypeOf, requireReal, visitType } from '../dtype/dtype';
+import { computeTypeOf, isFloating, requireReal, visitType } from '../dtype/dtype';
 import { promote } from '../dtype/promotion';
-import { Clip, Maximum, Minimum } from '../kernels/bounds';
+import { Clip, ClipToConstants, Maximum, Minimum } from '../kernels/bounds';
 import { Kernel } from '../kernels/map';
 import { mapTernary } from '../kernels/ternary';
+import { JOB_RECORD } from '../memory/map';
 import { adoptedType, commonType } from '../tensor/scalars';
 import { Flag, Tensor } from '../tensor/tensor';
 import { BinaryKernels } from './arithmetic';
-import { adopted, converted } from './copy';
+import { adopted, converted, denseAs } from './copy';
 import { combine, elementwise } from './elementwise';
 import { deliver } from './results';
+import { floatKernel } from './unary';
 
 @final
 @unmanaged
@@ -37,12 +39,32 @@ function clippedType(x: Tensor, low: Tensor, high: Tensor): DType {
   return last.has(Flag.Scalar) ? adoptedType(last, dtype) : promote(dtype, last.dtype);
 }
 
+function repeated(value: f64, as: DType): v128 {
+  return as == DType.Float32 ? f32x4.splat(<f32>value) : f64x2.splat(value);
+}
+
+/** null unless `ClipToConstants` can take the bounds. */
+function constantBounds(low: Tensor, high: Tensor, as: DType): ClipToConstants | null {
+  if (!isFloating(as) || low.rank || high.rank) return null;
+  const least = load<f64>(denseAs(denseAs(low, as), DType.Float64).data);
+  const greatest = load<f64>(denseAs(denseAs(high, as), DType.Float64).data);
+  if (isNaN(least) || isNaN(greatest) || reinterpret<i64>(greatest) == i64.MIN_VALUE) return null;
+  const bounds = changetype<ClipToConstants>(JOB_RECORD);
+  bounds.low = repeated(least, as);
+  bounds.high = repeated(greatest, as);
+  bounds.zero = repeated(reinterpret<i64>(least) ? -0.0 : 0.0, as);
+  return bounds;
+}
+
 function clipped(x: Tensor, low: Tensor, high: Tensor, out: Tensor | null): Tensor {
   const dtype = clippedType(x, low, high);
   requireReal(dtype);
   const as = computeTypeOf(dtype);
   low = adopted(low, dtype);
   high = adopted(high, dtype);
+  const bounds = constantBounds(low, high, as);
+  if (bounds)
+    return elementwise(floatKernel<ClipToConstants>(as), 1, changetype<usize>(bounds)).input(x, as).run(dtype, as, out);
   return elementwise(visitType<ClipKernels, Kernel>(as))
     .input(x, as)
     .input(low, as)

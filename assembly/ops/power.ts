@@ -1,13 +1,25 @@
 import { DType } from '../abi/dtypes';
 import { Comparison } from '../abi/elementwise';
 import { ErrorCode } from '../abi/errors';
-import { computeTypeOf, isFloating, Kind, kindOf, requireReal, sizeOf } from '../dtype/dtype';
+import { computeTypeOf, isFloating, Kind, kindOf, requireReal, sizeOf, visitType } from '../dtype/dtype';
 import { fail } from '../host';
-import { Kernel, mapBinary, mapScalars } from '../kernels/map';
-import { Cube, FloatPow, HalfPower, IntegerPow, InverseHalfPower, Square } from '../kernels/power';
+import { Mul } from '../kernels/arithmetic';
+import { Kernel, mapScalars } from '../kernels/map';
+import {
+  Cube,
+  DoublePow,
+  FourthPower,
+  HalfPower,
+  IntegerPow,
+  InverseHalfPower,
+  InverseSquare,
+  singlePowers,
+} from '../kernels/power';
+import { mapLong } from '../kernels/series';
 import { Reciprocal } from '../kernels/unary';
 import { commonType, numberScalar } from '../tensor/scalars';
 import { Tensor } from '../tensor/tensor';
+import { BinaryKernels } from './arithmetic';
 import { compared } from './comparison';
 import { adopted, denseAs } from './copy';
 import { combine, elementwise } from './elementwise';
@@ -16,15 +28,17 @@ import { deliver } from './results';
 import { floatKernel } from './unary';
 
 function powerKernel(as: DType): Kernel {
-  if (isFloating(as)) return as == DType.Float32 ? mapBinary<FloatPow, f32, f32>() : mapScalars<FloatPow, f64>();
-  if (sizeOf(as) <= 2) return sizeOf(as) == 1 ? mapBinary<IntegerPow, u8, u8>() : mapBinary<IntegerPow, u16, u16>();
-  return sizeOf(as) == 4 ? mapBinary<IntegerPow, u32, u32>() : mapBinary<IntegerPow, u64, u64>();
+  if (as == DType.Float32) return singlePowers;
+  if (as == DType.Float64) return mapScalars<DoublePow, f64>();
+  if (sizeOf(as) <= 2) return sizeOf(as) == 1 ? mapLong<IntegerPow, u8>() : mapLong<IntegerPow, u16>();
+  return sizeOf(as) == 4 ? mapLong<IntegerPow, u32>() : mapLong<IntegerPow, u64>();
 }
 
 /** A kernel of the base alone, for the exponents that have one. */
 function shortcutFor(exponent: f64, as: DType): Kernel | null {
-  if (exponent == 2) return floatKernel<Square>(as);
   if (exponent == 3) return floatKernel<Cube>(as);
+  if (exponent == 4) return floatKernel<FourthPower>(as);
+  if (exponent == -2) return floatKernel<InverseSquare>(as);
   if (exponent == 0.5) return floatKernel<HalfPower>(as);
   if (exponent == -0.5) return floatKernel<InverseHalfPower>(as);
   return exponent == -1 ? floatKernel<Reciprocal>(as) : null;
@@ -43,10 +57,11 @@ export function raised(base: Tensor, exponent: Tensor, out: Tensor | null): Tens
   const as = computeTypeOf(dtype);
   base = adopted(base, dtype);
   exponent = adopted(exponent, dtype);
-  if (!isFloating(dtype)) {
-    if (base.count) checkExponent(exponent);
-  } else if (!exponent.rank) {
-    const shortcut = shortcutFor(load<f64>(denseAs(exponent, DType.Float64).data), as);
+  if (!isFloating(dtype) && base.count) checkExponent(exponent);
+  if (!exponent.rank) {
+    const value = load<f64>(denseAs(exponent, DType.Float64).data);
+    if (value == 2) return combine(visitType<BinaryKernels<Mul>, Kernel>(as), base, base, dtype, out);
+    const shortcut = isFloating(dtype) ? shortcutFor(value, as) : null;
     if (shortcut) return elementwise(shortcut, 2).input(base, as).run(dtype, as, out);
   }
   return combine(powerKernel(as), base, exponent, dtype, out, isFloating(dtype) ? 24 : 4);

@@ -17,6 +17,7 @@ import { floatTypeOf } from '../dtype/promotion';
 import { fail } from '../host';
 import { IsInfinite, IsNan, mapTest, outcomeOfFailure } from '../kernels/comparison';
 import { BinaryOp, Kernel, mapUnary, UnaryOp } from '../kernels/map';
+import { mapSeries, SeriesOp } from '../kernels/series';
 import { Erf, Exp, Log, Sigmoid, Tanh } from '../kernels/transcendental';
 import {
   Abs,
@@ -41,6 +42,10 @@ const SERIES_COST: u32 = 8;
 
 export function floatKernel<Op extends UnaryOp>(as: DType): Kernel {
   return as == DType.Float32 ? mapUnary<Op, f32, f32>() : mapUnary<Op, f64, f64>();
+}
+
+function seriesKernel<Op extends SeriesOp>(as: DType): Kernel {
+  return as == DType.Float32 ? mapSeries<Op, f32>() : mapSeries<Op, f64>();
 }
 
 /** Takes unsigned integers as signed. */
@@ -84,16 +89,16 @@ function unaryKernel(op: Unary, as: DType): Kernel {
     case Unary.Reciprocal:
       return floatKernel<Reciprocal>(as);
     case Unary.Exp:
-      return floatKernel<Exp>(as);
+      return seriesKernel<Exp>(as);
     case Unary.Log:
-      return floatKernel<Log>(as);
+      return seriesKernel<Log>(as);
     case Unary.Tanh:
-      return floatKernel<Tanh>(as);
+      return seriesKernel<Tanh>(as);
     case Unary.Sigmoid:
-      return floatKernel<Sigmoid>(as);
+      return seriesKernel<Sigmoid>(as);
     default:
       assert(op == Unary.Erf);
-      return floatKernel<Erf>(as);
+      return seriesKernel<Erf>(as);
   }
 }
 
