@@ -10,6 +10,8 @@ enum Field {
   DroppedExponent,
   /** As float32 bits. */
   SmallestNormal,
+  /** 2 to the power of float32's exponent bias less this format's, as float32 bits. */
+  Scale,
   LargestCode,
   /** Infinity, or NaN where there is none. */
   OverflowCode,
@@ -21,11 +23,11 @@ enum Field {
 
 // biome-ignore format: a table
 const FORMATS = memory.data<i32>([
-  13, 13 << 23, 113 << 23, 0x7bff, 0x7c00, 0x7e00, -1, // float16
-  20, 20 << 23, 121 << 23, 0x7e, 0x7f, 0x7f, -1, // float8e4m3fn
-  20, 20 << 23, 120 << 23, 0x7f, 0x80, 0x80, 0, // float8e4m3fnuz
-  21, 21 << 23, 113 << 23, 0x7b, 0x7c, 0x7e, -1, // float8e5m2
-  21, 21 << 23, 112 << 23, 0x7f, 0x80, 0x80, 0, // float8e5m2fnuz
+  13, 13 << 23, 113 << 23, 239 << 23, 0x7bff, 0x7c00, 0x7e00, -1, // float16
+  20, 20 << 23, 121 << 23, 247 << 23, 0x7e, 0x7f, 0x7f, -1, // float8e4m3fn
+  20, 20 << 23, 120 << 23, 246 << 23, 0x7f, 0x80, 0x80, 0, // float8e4m3fnuz
+  21, 21 << 23, 113 << 23, 239 << 23, 0x7b, 0x7c, 0x7e, -1, // float8e5m2
+  21, 21 << 23, 112 << 23, 238 << 23, 0x7f, 0x80, 0x80, 0, // float8e5m2fnuz
 ]);
 
 /** The constants that the ops below take as `this`. */
@@ -36,15 +38,15 @@ export function narrowFormatOf(dtype: DType): usize {
 enum Bits {
   Magnitude,
   Exponent,
-  ExponentOne,
+  Low7,
   BeyondEveryFormat,
-  BelowHalfOfBFloat16Step,
+  Low15,
   One,
   Quiet,
   Sign,
 }
 
-const BITS = memory.data<u32>([0x7fffffff, 0x7f800000, 1 << 23, (127 + 20) << 23, 0x7fff, 1, 1 << 22, 0x80000000]);
+const BITS = memory.data<u32>([0x7fffffff, 0x7f800000, 0x7f, (127 + 20) << 23, 0x7fff, 1, 1 << 22, 0x80000000]);
 
 class Lanes {
   @inline static bits(which: Bits): v128 {
@@ -100,18 +102,19 @@ export class ToFloat8Saturating {
 export class FromNarrowFloat {
   @inline vector<Code>(codes: v128): v128 {
     const format = changetype<usize>(this);
-    const atTop = i32x4.shl(Simd.widen<Code, u32>(codes), 32 - 8 * sizeof<Code>());
-    const code = i32x4.shr_u(v128.and(atTop, Lanes.bits(Bits.Magnitude)), 32 - 8 * sizeof<Code>());
-    const smallestNormal = Lanes.field(format, Field.SmallestNormal);
-    const raised = i32x4.add(i32x4.shl(code, Lanes.droppedBits<Code>(format)), smallestNormal);
-    // Of the two readings, as a subnormal and as a normal number, the right one is always the smaller.
-    let value = i32x4.min_s(f32x4.sub(raised, smallestNormal), i32x4.sub(raised, Lanes.bits(Bits.ExponentOne)));
+    const dropped = Lanes.droppedBits<Code>(format);
+    const signed = sizeof<Code>() == 2 ? Simd.widen<i16, i32>(codes) : Simd.widen<i8, i32>(codes);
+    const code = v128.and(signed, Lanes.bits(sizeof<Code>() == 2 ? Bits.Low15 : Bits.Low7));
+    // With its fields in place, the code is a float32 that only lacks the difference of the exponent biases.
+    const placed = v128.or(i32x4.shl(code, dropped), v128.and(signed, Lanes.bits(Bits.Sign)));
+    const value = f32x4.mul(placed, Lanes.field(format, Field.Scale));
     const isBeyond = i32x4.gt_s(code, Lanes.field(format, Field.LargestCode));
-    value = v128.or(value, v128.and(isBeyond, Lanes.bits(Bits.Exponent)));
+    let special = v128.and(isBeyond, Lanes.bits(Bits.Exponent));
     if (sizeof<Code>() == 1) {
-      value = v128.or(value, v128.and(i32x4.shr_s(atTop, 31), i32x4.eq(code, Lanes.field(format, Field.UnsignedCode))));
+      const isUnsigned = i32x4.eq(code, Lanes.field(format, Field.UnsignedCode));
+      special = v128.or(special, v128.and(i32x4.shr_s(signed, 31), isUnsigned));
     }
-    return v128.or(value, v128.and(atTop, Lanes.bits(Bits.Sign)));
+    return v128.or(value, special);
   }
 }
 
@@ -121,7 +124,7 @@ export class ToBFloat16 {
   @inline vector<_T>(value: v128): v128 {
     const isNan = f32x4.ne(value, value);
     const lastKeptBit = v128.and(i32x4.shr_u(value, 16), Lanes.bits(Bits.One));
-    const carry = v128.andnot(i32x4.add(lastKeptBit, Lanes.bits(Bits.BelowHalfOfBFloat16Step)), isNan);
+    const carry = v128.andnot(i32x4.add(lastKeptBit, Lanes.bits(Bits.Low15)), isNan);
     const rounded = v128.or(i32x4.add(value, carry), v128.and(isNan, Lanes.bits(Bits.Quiet)));
     return Simd.pack<i32, i16>(i32x4.shr_s(rounded, 16));
   }

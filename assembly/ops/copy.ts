@@ -1,6 +1,7 @@
 // Moves elements between layouts and dtypes.
 import { DType } from '../abi/dtypes';
 import { ErrorCode } from '../abi/errors';
+import { sizeOf } from '../dtype/dtype';
 import { fail } from '../host';
 import { copyBytes, fillBytes, repeatElement } from '../kernels/bytes';
 import { copyTile } from '../kernels/copy';
@@ -10,7 +11,7 @@ import { checkHolds } from '../tensor/scalars';
 import { checkBroadcasts, Shape } from '../tensor/shape';
 import { Flag, newTensor, Tensor } from '../tensor/tensor';
 import { reshapedView } from '../tensor/views';
-import { STAGE_BYTES, stageArea } from '../threads/area';
+import { STAGE_BYTES, stageArea, workArea } from '../threads/area';
 import { loop, Tile } from './loop';
 import { stageIn } from './staging';
 
@@ -18,6 +19,11 @@ import { stageIn } from './staging';
 export const SMALL_COUNT: u32 = 4096;
 const STRAIGHT_TILE_BYTES: u32 = 65536;
 const CROSSED_TILE_BYTES: u32 = 16384;
+const CACHE_LINE_BYTES = 64;
+/** Rows whose distance is a multiple of this compete for a few cache sets, so their transpose is staged. */
+const ALIASING_STEP = 1024;
+const STAGED_TILE_BYTES: u32 = 65536;
+const STAGED_RUN_BYTES: u32 = 512;
 
 function copyStrings(tile: Tile): void {
   const to = loop.operand(0);
@@ -49,6 +55,17 @@ function copyPlain(tile: Tile): void {
   );
 }
 
+/** The stage's padded rows do not alias, and each run of the source is read once, whole. */
+function transposeThroughStage(tile: Tile): void {
+  const to = loop.operand(0);
+  const from = loop.operand(1);
+  const size = to.size;
+  const stage = workArea();
+  const step = tile.rows * size + CACHE_LINE_BYTES;
+  copyTile(stage, step, size, tile.data(1), from.colStep, from.rowStep, tile.cols, tile.rows, size);
+  copyTile(tile.data(0), to.rowStep, to.colStep, stage, size, step, tile.rows, tile.cols, size);
+}
+
 function copyConverting(tile: Tile): void {
   const to = loop.operand(0);
   const from = loop.operand(1);
@@ -75,7 +92,7 @@ export function copyElements(target: Tensor, source: Tensor, saturates: bool = t
   const from = loop.operand(1);
   if (count <= SMALL_COUNT && target.isDense && source.isDense && dtype != DType.String) {
     if (source.count == count || source.count == 1) {
-      copySmall(target, source, saturates);
+      copySmall(target.data, dtype, count, source, saturates);
       return;
     }
   }
@@ -89,20 +106,40 @@ export function copyElements(target: Tensor, source: Tensor, saturates: bool = t
   if (from.conversion.steps) {
     loop.fitTiles(STAGE_BYTES / widest);
     loop.run(copyConverting, (2 + 2 * from.conversion.steps) * widest);
+  } else if (dtype == DType.String) {
+    loop.fitTiles(STRAIGHT_TILE_BYTES);
+    loop.run(copyStrings, 0);
+  } else if (!loop.isCrossed) {
+    loop.fitTiles(STRAIGHT_TILE_BYTES / widest);
+    loop.run(copyPlain, 2 * widest);
+  } else if (from.colStep % ALIASING_STEP || from.rowStep != widest || loop.rows < <u32>(CACHE_LINE_BYTES / widest)) {
+    loop.fitTiles(CROSSED_TILE_BYTES / widest);
+    loop.run(copyPlain, 4 * widest);
   } else {
-    loop.fitTiles((loop.isCrossed ? CROSSED_TILE_BYTES : STRAIGHT_TILE_BYTES) / widest);
-    if (dtype == DType.String) loop.run(copyStrings, 0);
-    else loop.run(copyPlain, (loop.isCrossed ? 6 : 2) * widest);
+    loop.fitTiles(STAGED_TILE_BYTES / widest, STAGED_RUN_BYTES / widest);
+    loop.run(transposeThroughStage, 8 * widest);
   }
 }
 
-function copySmall(target: Tensor, source: Tensor, saturates: bool): void {
-  const size = target.itemSize;
+/** Between dense runs, on the caller's thread. */
+export function convertSmall(
+  target: usize,
+  to: DType,
+  source: usize,
+  from: DType,
+  count: i32,
+  saturates: bool = true,
+): void {
   const conversion = loop.operand(1).conversion;
-  conversion.plan(source.dtype, target.dtype, saturates);
-  if (conversion.steps) conversion.run(target.data, source.data, source.count);
-  else copyBytes(target.data, source.data, source.count * size);
-  if (source.count != target.count) fillBytes(target.data, repeatElement(target.data, size), target.count * size);
+  conversion.plan(from, to, saturates);
+  if (conversion.steps) conversion.run(target, source, count);
+  else copyBytes(target, source, count * sizeOf(to));
+}
+
+/** Writes `count` dense elements of `dtype`, from a dense `source` that has as many, or one. */
+export function copySmall(target: usize, dtype: DType, count: i32, source: Tensor, saturates: bool = true): void {
+  convertSmall(target, dtype, source.data, source.dtype, source.count, saturates);
+  if (source.count != count) fillBytes(target, repeatElement(target, sizeOf(dtype)), count * sizeOf(dtype));
 }
 
 /** Held: a new dense tensor. */

@@ -1,14 +1,27 @@
 // What elementwise operations share: broadcasting, the result or `out`, and overlap.
 import { DType } from '../abi/dtypes';
-import { computeTypeOf } from '../dtype/dtype';
+import { computeTypeOf, sizeOf } from '../dtype/dtype';
 import { Kernel } from '../kernels/map';
 import { ELEMENTWISE_RECORD } from '../memory/map';
 import { broadcastShapes, Shape } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
-import { adopted, apartFrom, SMALL_COUNT } from './copy';
+import { STAGE_BYTES, stageArea } from '../threads/area';
+import { adopted, apartFrom, convertSmall, copySmall, SMALL_COUNT } from './copy';
 import { loop } from './loop';
 import { runMap } from './map';
 import { checkOut } from './results';
+
+const NOT_DENSE: usize = 1;
+
+function fitsStage(count: u32, dtype: DType): bool {
+  return count * sizeOf(dtype) <= <u32>STAGE_BYTES;
+}
+
+function stagedWhole(tensor: Tensor, as: DType, count: u32, stage: usize): usize {
+  if (!tensor.isDense || (tensor.count != count && tensor.count != 1) || !fitsStage(count, as)) return NOT_DENSE;
+  copySmall(stage, as, count, tensor);
+  return stage;
+}
 
 /** Describes one operation, as in `elementwise(kernel).input(a, dtype).input(b, dtype).run(dtype, dtype, out)`. */
 @unmanaged
@@ -37,14 +50,10 @@ export class Elementwise {
     const result = out ? out : newTensor(shape, dtype);
     const count = result.count;
     if (!count) return result;
-    if (count <= SMALL_COUNT && result.isDense && dtype == as && this.inputsAreReady(count)) {
-      const kernel = this.kernel;
-      kernel(result.data, this.dataAt(0), this.dataAt(1), this.dataAt(2), count);
-    } else {
-      loop.begin(shape);
-      loop.addOutput(result, as);
-      this.runLoop(0);
-    }
+    if (count <= SMALL_COUNT && result.isDense && this.runAtOnce(result, as)) return result;
+    loop.begin(shape);
+    loop.addOutput(result, as);
+    this.runLoop(0);
     return result;
   }
 
@@ -68,12 +77,25 @@ export class Elementwise {
     return shape;
   }
 
-  private inputsAreReady(count: u32): bool {
-    for (let index = 0; index < this.inputCount; index++) {
-      const tensor = this.tensorAt(index);
-      if (!tensor.isDense || tensor.count != count || tensor.dtype != this.typeAt(index)) return false;
-    }
+  /** One call of the kernel, if each operand is dense or a single element and fits its stage. */
+  private runAtOnce(result: Tensor, as: DType): bool {
+    const count = result.count;
+    const a = this.denseInput(0, count);
+    const b = this.inputCount > 1 ? this.denseInput(1, count) : this.constants;
+    const c = this.inputCount > 2 ? this.denseInput(2, count) : this.constants;
+    const isConverted = result.dtype != as;
+    if (a == NOT_DENSE || b == NOT_DENSE || c == NOT_DENSE || (isConverted && !fitsStage(count, as))) return false;
+    const kernel = this.kernel;
+    kernel(isConverted ? stageArea(0) : result.data, a, b, c, count);
+    if (isConverted) convertSmall(result.data, result.dtype, stageArea(0), as, count);
     return true;
+  }
+
+  @inline private denseInput(index: i32, count: u32): usize {
+    const tensor = this.tensorAt(index);
+    const as = this.typeAt(index);
+    if (i32(tensor.isDense) & i32(tensor.count == count) & i32(tensor.dtype == as)) return tensor.data;
+    return stagedWhole(tensor, as, count, stageArea(index + 1));
   }
 
   @inline private slotOf(index: i32): usize {
@@ -86,10 +108,6 @@ export class Elementwise {
 
   @inline private typeAt(index: i32): DType {
     return load<DType>(this.slotOf(index), 4);
-  }
-
-  @inline private dataAt(index: i32): usize {
-    return index < this.inputCount ? this.tensorAt(index).data : this.constants;
   }
 }
 

@@ -122,9 +122,9 @@ export class Loop {
     this.chooseRows();
   }
 
-  /** Sizes the tiles to hold at most `elements`. */
-  fitTiles(elements: u32): void {
-    this.tileCols = min(this.cols, this.isCrossed ? max<u32>(elements / min(this.rows, CROSSED_ROWS), 1) : elements);
+  /** Sizes the tiles to hold at most `elements`, in `crossedRows` rows if the operands run in different directions. */
+  fitTiles(elements: u32, crossedRows: u32 = CROSSED_ROWS): void {
+    this.tileCols = min(this.cols, this.isCrossed ? max<u32>(elements / min(this.rows, crossedRows), 1) : elements);
     // Whole vectors, when a row is cut.
     if (this.tileCols < this.cols && this.tileCols > 16) this.tileCols &= ~15;
     this.tileRows = min(this.rows, elements / this.tileCols);

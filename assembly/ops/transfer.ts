@@ -1,8 +1,6 @@
 // Making tensors, and moving data into and out of them, as the host calls it.
 import { DType } from '../abi/dtypes';
 import { bitsOf, Kind, kindOf } from '../dtype/dtype';
-import { Conversion } from '../kernels/conversion';
-import { JOB_RECORD } from '../memory/map';
 import { scratch } from '../object/buffer';
 import { List } from '../object/list';
 import { finish } from '../object/temporaries';
@@ -11,7 +9,7 @@ import { checkHolds, holdsNumber, numberScalar } from '../tensor/scalars';
 import { Shape } from '../tensor/shape';
 import { newTensor, newView, Tensor } from '../tensor/tensor';
 import { finishWith, retainForWrapper } from '../tensor/wrappers';
-import { assign, converted, copyElements, denseAs } from './copy';
+import { assign, converted, convertSmall, copyElements, denseAs } from './copy';
 import { checkOut, deliver } from './results';
 
 export function empty(shape: Shape, dtype: DType): Tensor {
@@ -67,10 +65,7 @@ export function writeNumbers(target: usize, dtype: DType, numbers: usize, count:
     const value = load<f64>(numbers + (index << 3));
     if (!holdsNumber(dtype, value)) checkHolds(dtype, numberScalar(value));
   }
-  const conversion = changetype<Conversion>(JOB_RECORD);
-  conversion.plan(DType.Float64, dtype);
-  if (conversion.steps) conversion.run(target, numbers, count);
-  else memory.copy(target, numbers, count << 3);
+  convertSmall(target, dtype, numbers, DType.Float64, count);
 }
 
 /** Refuses bytes, copied into a dense tensor, that are no value of a dtype narrower than a byte. */
