@@ -1,4 +1,3 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
 import { giving, type Operation, oneInput } from '../operation.js';
 
 const QUANTIZATION_SCALE = 1 / 64;

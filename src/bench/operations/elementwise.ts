@@ -1,5 +1,4 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
-import * as om from '../../index.js';
+import { random, where } from '../../index.js';
 import { giving, isMatrix, like, type Numbers, type Operation, oneInput, sample, twoInputs } from '../operation.js';
 
 function addInto(out: Numbers, a: Numbers, b: Numbers): Numbers {
@@ -50,7 +49,7 @@ export const exp: Operation = {
 export const log: Operation = {
   name: 'log',
   values: 'rounded',
-  inputs: (shape, dtype) => [om.random(shape, { dtype, low: 1, high: 100, seed: 1 })],
+  inputs: (shape, dtype) => [random(shape, { dtype, low: 1, high: 100, seed: 1 })],
   omtensor: ([a]) => giving(() => a.log()),
   loop([a]) {
     const out = new Float32Array(a.length);
@@ -105,10 +104,10 @@ export const greater: Operation = {
 export const select: Operation = {
   name: 'where',
   inputs: (shape, dtype) => [
-    om.random(shape, { dtype: 'uint8', low: 0, high: 2, seed: 3 }).cast('bool'),
+    random(shape, { dtype: 'uint8', low: 0, high: 2, seed: 3 }).cast('bool'),
     ...twoInputs(shape, dtype),
   ],
-  omtensor: ([condition, a, b]) => giving(() => om.where(condition, a, b)),
+  omtensor: ([condition, a, b]) => giving(() => where(condition, a, b)),
   loop([condition, a, b]) {
     const out = like(a);
     return () => {

@@ -1,4 +1,3 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
 import { giving, isMatrix, like, type Numbers, type Operation, sample } from '../operation.js';
 
 /** Keeps the plain loop to seconds on any matrix that a user may ask for. */

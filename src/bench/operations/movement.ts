@@ -1,5 +1,4 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
-import * as om from '../../index.js';
+import { concat, full, random, type Tensor } from '../../index.js';
 import {
   giving,
   isImage,
@@ -15,7 +14,7 @@ import {
 
 const PADDING = 2;
 
-function permuted(source: om.Tensor, axes: number[]): om.Tensor {
+function permuted(source: Tensor, axes: number[]): Tensor {
   const view = source.transpose(axes);
   const result = view.contiguous();
   view.dispose();
@@ -47,8 +46,8 @@ export const copy: Operation = {
 
 export const fill: Operation = {
   name: 'fill',
-  inputs: (_, dtype) => [om.full([], 7, dtype)],
-  omtensor: (_, shape, dtype) => giving(() => om.full(shape, 7, dtype)),
+  inputs: (_, dtype) => [full([], 7, dtype)],
+  omtensor: (_, shape, dtype) => giving(() => full(shape, 7, dtype)),
   loop([value], shape) {
     const out = like(value, sizeOf(shape));
     return () => out.fill(value[0]);
@@ -75,7 +74,7 @@ export const concatColumns: Operation = {
   name: 'concat axis 1',
   fits: isMatrix,
   inputs: twoInputs,
-  omtensor: (inputs) => giving(() => om.concat(inputs, 1)),
+  omtensor: (inputs) => giving(() => concat(inputs, 1)),
   loop([a, b], [, columns]) {
     const out = like(a, 2 * a.length);
     return () => {
@@ -120,7 +119,7 @@ export const gatherRows: Operation = {
   fits: isMatrix,
   inputs: (shape, dtype) => [
     sample(shape, dtype),
-    om.random([shape[0]], { dtype: 'int32', low: 0, high: shape[0], seed: 2 }),
+    random([shape[0]], { dtype: 'int32', low: 0, high: shape[0], seed: 2 }),
   ],
   omtensor: ([a, indices]) => giving(() => a.gather(indices)),
   loop([a, indices], [rows, columns]) {

@@ -1,4 +1,3 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
 import { random } from '../../index.js';
 import { giving, isVector, like, type Operation, oneInput } from '../operation.js';
 

@@ -1,4 +1,3 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
 import { giving, isMatrix, like, type Numbers, type Operation, oneInput } from '../operation.js';
 
 export const sumColumns: Operation = {

@@ -1,5 +1,4 @@
-// @ts-nocheck: some of these operations are not in the runtime yet.
-import * as om from '../../index.js';
+import { concat, fromImage, nms, random } from '../../index.js';
 import { giving, isImage, isMatrix, type Numbers, type Operation, oneInput } from '../operation.js';
 
 /** ImageNet's normalisation. */
@@ -16,11 +15,11 @@ export const imageToNchw: Operation = {
   fixedDtype: true,
   values: 'rounded',
   fits: isImage,
-  inputs: (shape, dtype) => [om.random(shape, { dtype, low: 0, high: 255, seed: 1 })],
+  inputs: (shape, dtype) => [random(shape, { dtype, low: 0, high: 255, seed: 1 })],
   omtensor([pixels], [height, width, channels]) {
     // A decoder's pixels lie outside the runtime's memory, so bringing them in is part of the job.
     const image = { data: pixels.toBytes(), width, height, channels };
-    return giving(() => om.fromImage(image, { mean: IMAGE_MEAN, std: IMAGE_STD }));
+    return giving(() => fromImage(image, { mean: IMAGE_MEAN, std: IMAGE_STD }));
   },
   loop([pixels], [height, width]) {
     const area = height * width;
@@ -90,11 +89,11 @@ export const suppress: Operation = {
   fixedDtype: true,
   fits: (shape) => isMatrix(shape) && shape[1] === 4,
   inputs([count]) {
-    const corners = om.random([count, 2], { low: 0, high: 500, seed: 1 });
-    const sides = om.random([count, 2], { low: 40, high: 140, seed: 2 });
-    return [om.concat([corners, corners.add(sides)], 1), om.random([count], { seed: 3 })];
+    const corners = random([count, 2], { low: 0, high: 500, seed: 1 });
+    const sides = random([count, 2], { low: 40, high: 140, seed: 2 });
+    return [concat([corners, corners.add(sides)], 1), random([count], { seed: 3 })];
   },
-  omtensor: ([boxes, scores]) => giving(() => om.nms(boxes, scores, { iou: MAX_OVERLAP })),
+  omtensor: ([boxes, scores]) => giving(() => nms(boxes, scores, { iou: MAX_OVERLAP })),
   loop([boxes, scores]) {
     return () => {
       const kept: number[] = [];
