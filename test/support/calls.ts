@@ -1,0 +1,144 @@
+// One or more calls of every public operation, as data, for the tests that must cover them all.
+import * as om from 'omtensor';
+
+/** Makes the tensors that the calls share. `rows` is even, and `cols` a multiple of 4. */
+export function makeFixtures(rows = 6, cols = 8) {
+  const draw = (shape, options) => om.random(shape, { low: -4, high: 4, seed: shape.length + shape[0], ...options });
+  return {
+    rows,
+    cols,
+    x: draw([rows, cols]),
+    strided: draw([cols, rows], { dtype: 'float16' }).transpose(),
+    row: draw([cols], { low: 1 }),
+    ints: draw([rows, cols], { dtype: 'int32', low: 1, high: 9 }),
+    bytes: draw([rows, cols], { dtype: 'uint8', low: 0, high: 256 }),
+    mask: draw([rows, cols], { dtype: 'bool', low: 0, high: 2 }),
+    places: draw([rows, cols], { dtype: 'int64', low: 0, high: 2 }),
+    out: om.zeros([rows, cols]),
+    one: om.tensor([2]),
+    texts: om.tensor([
+      ['a', '雪'],
+      ['', 'a'],
+    ]),
+  };
+}
+
+const each = (names, make) => names.split(' ').map((name) => (f) => make(f, name));
+
+const UNARY = 'neg abs sqrt reciprocal exp log tanh sigmoid relu erf floor ceil round sign isNaN isInf';
+const ALONG_AXIS = 'sum mean prod min max norm any all argmax argmin cumsum softmax logSoftmax normalize';
+
+/** Each gives `[receiver, name, ...arguments]`. */
+export const OPERATIONS = [
+  ...each(UNARY, (f, name) => [f.x, name]),
+  ...each(UNARY, (f, name) => [f.strided, name]),
+  ...each('add sub mul div pow mod minimum maximum eq ne lt le gt ge', (f, name) => [f.strided, name, f.row]),
+  ...each('add sub mul div pow mod minimum maximum eq ne lt le gt ge', (f, name) => [f.ints, name, 3]),
+  ...each('add div pow maximum', (f, name) => [f.out.flip(0), name, f.row, { out: f.out }]),
+  ...each('and or xor', (f, name) => [f.mask, name, f.mask.flip(1)]),
+  ...each(ALONG_AXIS, (f, name) => [f.x, name, 1]),
+  ...each(ALONG_AXIS, (f, name) => [f.x, name, 0]),
+  ...each(ALONG_AXIS, (f, name) => [f.strided.flatten(), name, 0]),
+  ...each('sum mean max', (f, name) => [f.bytes.flip(1), name, [0, 1], { keepDims: true }]),
+  ...each('sort argsort', (f, name) => [f.x, name, { axis: 0, descending: true }]),
+  ...each('sort argsort unique nonzero', (f, name) => [f.x.flatten(), name]),
+  ...each('clone contiguous flatten transpose flip squeeze toTypedArray toBytes', (f, name) => [f.strided, name]),
+  ...each('clone flatten toArray toString', (f, name) => [f.texts.transpose(), name]),
+  ...each('concat stack', (f, name) => [om, name, [f.x, f.strided], 1]),
+  ...each('concat stack', (f, name) => [om, name, [f.texts, f.texts]]),
+  ...['constant', 'edge', 'reflect', 'wrap'].map((mode) => (f) => [
+    f.strided,
+    'pad',
+    [
+      [1, 2],
+      [3, 0],
+    ],
+    { mode },
+  ]),
+  ...['nearest', 'linear', 'cubic'].map((mode) => (f) => [f.strided, 'resize', { scales: [0.7, 1.5], mode }]),
+  ...each('empty zeros ones', (f, name) => [om, name, [0, f.cols], 'float16']),
+  (f) => [om, 'zeros', [f.rows, f.cols]],
+  (f) => [om, 'full', [f.rows, f.cols], 2.5, 'bfloat16'],
+  () => [om, 'full', [3], 'text'],
+  (f) => [om, 'arange', 0, f.rows * f.cols, 1, 'int32'],
+  (f) => [om, 'random', [f.rows, f.cols], { dtype: 'float16', seed: 1 }],
+  () => [
+    om,
+    'tensor',
+    [
+      [1, 2n ** 60n],
+      [true, 4],
+    ],
+    [4],
+    'int64',
+  ],
+  () => [om, 'tensor', ['a', 'b']],
+  (f) => [om, 'tensor', f.x.toTypedArray(), [f.rows, f.cols]],
+  (f) => [om, 'fromBytes', f.x.toBytes(), [f.rows, f.cols], 'int32'],
+  (f) => [om, 'allclose', f.x, f.strided, { atol: 9 }],
+  (f) => [om, 'where', f.mask, f.strided, 0],
+  (f) => [om, 'where', f.texts.eq('a'), f.texts, 'other'],
+  (f) => [om, 'nms', f.x.reshape([-1, 4]).slice([0, 500]), f.x.reshape([-1, 4]).slice([0, 500], 0), { iou: 0.3 }],
+  (f) => [om, 'fromImage', { data: f.bytes.toBytes(), width: f.cols / 4, height: f.rows }, { mean: [0.5, 0.4, 0.3] }],
+  (f) => [
+    om,
+    'fromImage',
+    { data: f.bytes.toBytes(), width: f.cols, height: f.rows },
+    { size: [f.rows / 2, f.rows], fit: 'letterbox' },
+  ],
+  (f) => [f.mask, 'not'],
+  (f) => [f.x, 'clip', -1, f.row],
+  (f) => [f.ints, 'div', f.ints.flip(0), { rounding: 'trunc' }],
+  (f) => [f.x, 'cast', 'float8e4m3fn', { saturate: false }],
+  (f) => [f.out, 'fill', 1.5],
+  (f) => [f.out, 'copyFrom', f.strided],
+  (f) => [f.texts, 'copyFrom', f.texts.transpose()],
+  (f) => [f.texts, 'set', [0, 1], 'new'],
+  (f) => [f.strided, 'get', 1, 2],
+  (f) => [f.one, 'item'],
+  (f) => [f.x, 'borrow'],
+  (f) => [f.strided, 'reshape', [2, -1]],
+  (f) => [f.x, 'unsqueeze', [0, 2]],
+  (f) => [f.x, 'bitcast', 'uint8'],
+  (f) => [f.row, 'broadcastTo', [2, f.cols]],
+  (f) => [f.x, 'slice', 1, [1, null, 2]],
+  (f) => [f.x, 'split', [1, f.cols - 1], 1],
+  (f) => [f.x, 'topk', 3, { largest: false }],
+  (f) => [f.x.flatten(), 'topk', 20],
+  (f) => [f.places, 'unique', { axis: 0, sorted: false }],
+  (f) => [f.strided, 'tile', [2, 2]],
+  (f) => [f.strided, 'gather', f.places.slice(0), 1],
+  (f) => [f.texts, 'gather', [1, -2]],
+  (f) => [f.x, 'gatherElements', f.places, 0],
+  (f) => [f.x, 'matmul', f.strided.slice([0, 70]).transpose()],
+  (f) => [f.x, 'matmul', f.row],
+  (f) => [f.ints.slice([0, 40]), 'matmul', f.ints.transpose()],
+  (f) => [f.x, 'quantize', f.row, undefined, { dtype: 'int8' }],
+  (f) => [f.bytes, 'dequantize', 0.5, 128],
+];
+
+export function perform([receiver, name, ...args]) {
+  return receiver[name](...args);
+}
+
+/** A result as plain data that can be compared after it is disposed. */
+export function snapshot(result) {
+  if (result instanceof om.Tensor) {
+    const { dtype, shape } = result;
+    return { dtype, shape, data: dtype === 'string' ? result.toArray() : snapshot(result.toBytes()) };
+  }
+  if (ArrayBuffer.isView(result))
+    return Buffer.from(result.buffer, result.byteOffset, result.byteLength).toString('latin1');
+  if (typeof result !== 'object' || result === null) return result;
+  return Object.entries(result).map(([key, value]) => [key, snapshot(value)]);
+}
+
+/** What each operation gives on `fixtures`, by its position and name. */
+export function snapshotAll(fixtures) {
+  return OPERATIONS.map((operation, at) =>
+    om.scope(() => {
+      const call = operation(fixtures);
+      return [`${at} ${call[1]}`, snapshot(perform(call))];
+    }),
+  );
+}
