@@ -38,3 +38,8 @@ export function seededRandom(seed) {
     return ((again ^ (again >>> 15)) >>> 0) / 2 ** 32;
   };
 }
+
+/** For tensors too large to compare value by value. */
+export function sameBytes(a, b) {
+  return Buffer.from(a.toBytes()).equals(b.toBytes());
+}
