@@ -1,6 +1,6 @@
 import { arange, concat, empty, full, random, stack, tensor, zeros } from 'omtensor';
 import { expect } from 'vitest';
-import { expectError, scoped } from './support/helpers.js';
+import { expectError, sameBytes, scoped } from './support/helpers.js';
 import { forAllDraws, indexesOf, valuesOf } from './support/layouts.js';
 import { ALL_DTYPES, INTEGERS, rangeOf, sampleValue } from './support/numbers.js';
 
@@ -15,7 +15,6 @@ function check(draw, shape, dtype, model, run) {
 }
 
 const eitherEnd = (draw, place, length) => (draw.chance(0.5) ? place : place - length);
-const sameBytes = (a, b) => Buffer.from(a.toBytes()).equals(b.toBytes());
 
 scoped('concat and stack match the model', () => {
   forAllDraws((draw) => {
@@ -126,6 +125,9 @@ scoped('an index out of range is refused before anything is written', () => {
     [0, 3],
     [0, -4],
     [0n, 2n ** 32n],
+    [0, -(2 ** 32)],
+    [0, 1 - 2 ** 32],
+    [0, -1 - 2 ** 32],
     tensor([0n, 2n ** 64n - 1n], [2], 'uint64'),
     Uint32Array.of(0, 2 ** 32 - 1),
   ]) {

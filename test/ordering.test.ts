@@ -1,6 +1,6 @@
 import { arange, full, random, tensor, zeros } from 'omtensor';
 import { expect } from 'vitest';
-import { expectError, scoped, seededRandom } from './support/helpers.js';
+import { expectError, sameBytes, scoped, seededRandom } from './support/helpers.js';
 import { forAllDraws, indexesOf, valuesOf } from './support/layouts.js';
 import { REALS, sampleValue } from './support/numbers.js';
 
@@ -76,6 +76,19 @@ scoped('topk finds a NaN in every lane of a block and in the tail', () => {
   }
 });
 
+scoped('topk is the start of argsort, at every length and k', () => {
+  forAllDraws((draw) => {
+    const dtype = draw.pick(['float32', 'float32', 'float64', 'int64', 'uint32', 'int8', 'bfloat16']);
+    const length = draw.int(1, draw.pick([100, 1000, 20000]));
+    const high = draw.pick([2, 20, 127]);
+    const noise = random([length], { dtype, high, seed: draw.int(0, 1e6) });
+    const t = draw.pick([noise, noise.flip(), noise.sort(), noise.sort({ descending: true })]);
+    const k = draw.int(1, Math.min(length, draw.pick([3, 12, 100, length])));
+    const largest = draw.chance(0.5);
+    expect(sameBytes(t.topk(k, { largest }).indices, t.argsort({ descending: largest }).slice([0, k]))).toBe(true);
+  }, 3);
+});
+
 scoped('long rows of every pattern sort and select alike', () => {
   const next = seededRandom(1);
   const length = 66001;
@@ -111,7 +124,7 @@ scoped('rows that threads share out come out as each does alone', () => {
     for (const run of [(x) => x.sort(), (x) => x.topk(4).indices]) {
       const whole = run(t);
       for (const row of [0, shape[0] >> 1, -1]) {
-        expect(Buffer.from(whole.slice(row).toBytes()).equals(run(t.slice(row)).toBytes())).toBe(true);
+        expect(sameBytes(whole.slice(row), run(t.slice(row)))).toBe(true);
       }
     }
   }
@@ -146,7 +159,7 @@ scoped('unique of long, empty and vast tensors', () => {
   const t = random([70001, 2], { dtype: 'int64', high: 30, seed: 1 });
   const { values, inverse, counts } = t.unique({ axis: 0 });
   expect(values.toArray()).toEqual(indexesOf([30, 30]).map((pair) => pair.map(BigInt)));
-  expect(Buffer.from(values.gather(inverse).toBytes()).equals(t.toBytes())).toBe(true);
+  expect(sameBytes(values.gather(inverse), t)).toBe(true);
   expect(counts.sum().item()).toBe(70001n);
   expect(zeros([3, 0]).unique({ axis: 0 }).counts.toArray()).toEqual([3n]);
   const vast = zeros([2 ** 31, 0]);
@@ -173,7 +186,7 @@ scoped('nonzero matches the model', () => {
   const rowOf = (axis, dim) =>
     arange(0, dim, 1, 'int64').unsqueeze([0, 1, 2].toSpliced(axis, 1)).broadcastTo([7, 49, 1031]);
   [7, 49, 1031].forEach((dim, axis) => {
-    expect(Buffer.from(everywhere.slice(axis).toBytes()).equals(rowOf(axis, dim).toBytes())).toBe(true);
+    expect(sameBytes(everywhere.slice(axis), rowOf(axis, dim))).toBe(true);
   });
 });
 

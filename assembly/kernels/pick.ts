@@ -22,13 +22,17 @@ function pickShort<T>(
     }
     return;
   }
-  for (; count >= 2; count -= 2, to += 2 * toStep, from += 2 * fromStep, places += 2 * placeStep) {
-    const first = load<T>(from + load<u32>(places) * scale);
-    const second = load<T>(from + fromStep + load<u32>(places + placeStep) * scale);
-    store<T>(to, first);
-    store<T>(to + toStep, second);
+  if (toStep == <isize>sizeof<T>() && scale == toStep && !fromStep && placeStep == 4) {
+    for (; count >= 4; count -= 4, to += 4 * sizeof<T>(), places += 16) {
+      store<T>(to, load<T>(from + load<u32>(places) * sizeof<T>()));
+      store<T>(to, load<T>(from + load<u32>(places, 4) * sizeof<T>()), sizeof<T>());
+      store<T>(to, load<T>(from + load<u32>(places, 8) * sizeof<T>()), 2 * sizeof<T>());
+      store<T>(to, load<T>(from + load<u32>(places, 12) * sizeof<T>()), 3 * sizeof<T>());
+    }
   }
-  if (count) store<T>(to, load<T>(from + load<u32>(places) * scale));
+  for (; count; count--, to += toStep, from += fromStep, places += placeStep) {
+    store<T>(to, load<T>(from + load<u32>(places) * scale));
+  }
 }
 
 /** Copies `count` blocks of `bytes`. Each lies its u32 place times `scale` past `from`, and all three addresses step. */

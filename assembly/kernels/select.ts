@@ -26,6 +26,45 @@ export function collectUpTo<K>(items: usize, keys: usize, count: u32, bound: i64
   return <u32>((item - items) >> 3);
 }
 
+/** The most keys for which `boundOfFew` finds a close bound. */
+export const FEW_WANTED: u32 = 10;
+
+/**
+ * A key that at least `wanted` of `count` keys, 16 or more, do not exceed, and usually few others. It is found among
+ * the least of each of 16 interleaved groups.
+ */
+export function boundOfFew(keys: usize, count: u32, wanted: u32): i32 {
+  let a = v128.load(keys);
+  let b = v128.load(keys, 16);
+  let c = v128.load(keys, 32);
+  let d = v128.load(keys, 48);
+  for (; count >= 32; count -= 16) {
+    keys += 64;
+    a = i32x4.min_s(a, v128.load(keys));
+    b = i32x4.min_s(b, v128.load(keys, 16));
+    c = i32x4.min_s(c, v128.load(keys, 32));
+    d = i32x4.min_s(d, v128.load(keys, 48));
+  }
+  const least = workArea();
+  v128.store(least, a);
+  v128.store(least, b, 16);
+  v128.store(least, c, 32);
+  v128.store(least, d, 48);
+  // The bound is the greatest of those that fewer than `wanted` are below. A comparison counts as -1.
+  let bound = i32x4.splat(i32.MIN_VALUE);
+  for (let four = least; four < least + 64; four += 16) {
+    const own = v128.load(four);
+    let room = i32x4.splat(wanted - 1);
+    for (let at = least; at < least + 64; at += 16) {
+      const first = i32x4.add(i32x4.gt_s(own, v128.load32_splat(at)), i32x4.gt_s(own, v128.load32_splat(at, 4)));
+      const second = i32x4.add(i32x4.gt_s(own, v128.load32_splat(at, 8)), i32x4.gt_s(own, v128.load32_splat(at, 12)));
+      room = i32x4.add(room, i32x4.add(first, second));
+    }
+    bound = i32x4.max_s(bound, v128.bitselect(bound, own, i32x4.shr_s(room, 31)));
+  }
+  return ~(<i32>Keys.leastLane<i32>(v128.not(bound)));
+}
+
 /**
  * Makes items of the `wanted` least keys, ties going to the lower place, and returns the greatest of those keys.
  * Each round keeps, in `spare`, the keys that share their leading digit with that one.

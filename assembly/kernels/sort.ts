@@ -8,7 +8,7 @@ export const MAX_DIGIT_BITS = 11;
 /** The start of a thread's work area, which sorting and selecting count digits in. */
 export const COUNTING_BYTES: usize = 4 << MAX_DIGIT_BITS;
 /** Up to here, comparing every pair without a branch beats counting digits. */
-const FEW_ITEMS: u32 = 64;
+const FEW_ITEMS: u32 = 112;
 
 const LANES_AFTER = memory.data<i32>([0, 0, 0, -1, -1, -1, -1]);
 
@@ -106,7 +106,8 @@ function sortMany(items: usize, spare: usize, count: u32): void {
   const high = max(i32x4.extract_lane(greatest, 1), i32x4.extract_lane(greatest, 3));
   const skipped = ctz(i32x4.extract_lane(differing, 1) | i32x4.extract_lane(differing, 3));
   const bits = 32 - clz(high - low) - skipped;
-  const passes = (bits - 1) / (count < 1024 ? 8 : MAX_DIGIT_BITS) + 1;
+  // A table much longer than the items costs more than the pass that it saves.
+  const passes = (bits - 1) / min(max(32 - clz(<i32>count), 8), MAX_DIGIT_BITS) + 1;
   const digitBits = max((bits - 1) / passes + 1, 2);
   const tableBytes = (<usize>4) << digitBits;
   const table = workArea();

@@ -6,6 +6,7 @@ import { isIntegral } from '../dtype/dtype';
 import { fail } from '../host';
 import { copyTile } from '../kernels/copy';
 import { pickBlocks } from '../kernels/pick';
+import { storePart } from '../kernels/simd';
 import { JOB_RECORD } from '../memory/map';
 import { Obj, release, retain } from '../object/object';
 import { newShape, resolveAxis } from '../tensor/shape';
@@ -20,29 +21,33 @@ const TILE_BYTES: u32 = 32768;
 
 @unmanaged
 class Gather {
-  dim: u64;
-  /** What a negative index gains: 0 where the top bit is no sign. */
-  wrap: u64;
   /** The bits of an index that is out of range, if `hasStray`. */
   stray: i64;
   hasStray: bool;
+  isSigned: bool;
+  dim: u32;
   axisStep: isize;
 }
 
 const job = changetype<Gather>(JOB_RECORD);
 
 function resolvePlaces(places: usize, indices: usize, _b: usize, _c: usize, count: i32): void {
-  const dim = job.dim;
-  const wrap = job.wrap;
-  for (const end = indices + (count << 3); indices < end; indices += 8, places += 4) {
-    const index = load<i64>(indices);
-    const place = <u64>index + (wrap & (index >> 63));
-    if (place >= dim) {
-      job.stray = index;
+  const dims = i32x4.splat(job.dim);
+  const signs = i32x4.splat(-i32(job.isSigned));
+  for (; count > 0; count -= 4, indices += 32, places += 16) {
+    const low = v128.shuffle<u32>(v128.load(indices), v128.load(indices, 16), 0, 2, 4, 6);
+    const high = v128.shuffle<u32>(v128.load(indices), v128.load(indices, 16), 1, 3, 5, 7);
+    const isNegative = v128.and(i32x4.shr_s(high, 31), signs);
+    const four = i32x4.add(low, v128.and(dims, isNegative));
+    // A negative index is in range just when adding `dim` carries, which leaves the sum below `dim`.
+    const strays = i32x4.bitmask(v128.or(i32x4.ge_u(four, dims), i32x4.ne(high, isNegative)));
+    if (strays && ctz(strays) < count) {
+      job.stray = load<i64>(indices + (ctz(strays) << 3));
       job.hasStray = true;
       return;
     }
-    store<u32>(places, <u32>place);
+    if (count < 4) storePart(places, four, count << 2);
+    else v128.store(places, four);
   }
 }
 
@@ -56,13 +61,12 @@ function placesOf(indices: Tensor, source: Tensor, axis: i32): Tensor {
       indices.dtype,
     );
   }
-  const isSigned = indices.dtype != DType.Uint64;
+  job.isSigned = indices.dtype != DType.Uint64;
   job.dim = source.dim(axis);
-  job.wrap = isSigned ? job.dim : 0;
   job.hasStray = false;
-  const places = elementwise(resolvePlaces, 3).input(indices, DType.Int64).run(DType.Uint32, DType.Uint32, null);
+  const places = elementwise(resolvePlaces).input(indices, DType.Int64).run(DType.Uint32, DType.Uint32, null);
   if (job.hasStray) {
-    const stray = isSigned ? <f64>job.stray : <f64>(<u64>job.stray);
+    const stray = job.isSigned ? <f64>job.stray : <f64>(<u64>job.stray);
     fail(ErrorCode.OUT_OF_BOUNDS, 'indices hold {n}, but axis {n} has {n} elements', stray, axis, job.dim);
   }
   return places;

@@ -4,6 +4,8 @@ import { ErrorCode } from '../../abi/errors';
 import { isFloating, requireReal } from '../../dtype/dtype';
 import { fail } from '../../host';
 import { BoxTree, boxTreeBytes } from '../../kernels/box-tree';
+import { Keys, shiftToFit } from '../../kernels/keys';
+import { Simd } from '../../kernels/simd';
 import { numberItems, placeAt, sortByKeys } from '../../kernels/sort';
 import { scratch } from '../../object/buffer';
 import { vectorShape } from '../../tensor/shape';
@@ -14,6 +16,8 @@ import { rows } from './rows';
 
 /** The slot of a box that has no proper area, and so overlaps nothing. */
 const NO_SLOT = u32.MAX_VALUE;
+/** For each coordinate, in the code that orders boxes. That leaves six bits for the size. */
+const CELL_BITS = 13;
 
 /** float32, as in ONNX, unless that would round the elements. */
 function precisionOf(tensor: Tensor): DType {
@@ -64,31 +68,46 @@ function spreadBits(bits: u32): u32 {
   return (bits | (bits << 1)) & 0x55555555;
 }
 
-/** Sorts items, whose places are those of `boxes`, along a Z-order curve through their top left corners. */
-function sortByPosition<T extends number>(items: usize, spare: usize, keys: usize, count: u32, boxes: usize): void {
-  let low = Infinity;
-  let high = -Infinity;
-  for (let index: u32 = 0; index < 2 * count; index++) {
-    const coordinate = <f64>load<T>(boxes + (4 * placeAt(items, index >> 1) + (index & 1)) * sizeof<T>());
-    if (coordinate < low) low = coordinate;
-    if (coordinate > high) high = coordinate;
-  }
-  const scale = 0xffff / (high - low);
+/**
+ * Sorts items, whose places are those of `boxes`, so that like boxes lie together: by rough size, and then along a
+ * Z-order curve through their top left corners. The curve runs over ranks, which no stray box can squeeze together.
+ */
+function sortByLikeness<T extends number>(
+  items: usize,
+  spare: usize,
+  keys: usize,
+  codes: usize,
+  count: u32,
+  boxes: usize,
+): void {
   for (let index: u32 = 0; index < count; index++) {
     const place = placeAt(items, index);
     const box = boxes + 4 * place * sizeof<T>();
-    const x = <i32>((<f64>load<T>(box) - low) * scale);
-    const y = <i32>((<f64>load<T>(box, sizeof<T>()) - low) * scale);
-    store<u32>(keys + (place << 2), spreadBits(x) | (spreadBits(y) << 1));
+    const girth =
+      load<T>(box) + load<T>(box, sizeof<T>()) + load<T>(box, 2 * sizeof<T>()) + load<T>(box, 3 * sizeof<T>());
+    store<u32>(codes + (place << 2), (reinterpret<u32>(<f32>girth) >> 25) << (2 * CELL_BITS));
   }
-  sortByKeys(items, spare, count, keys, 4);
+  const shift = shiftToFit(count, CELL_BITS);
+  for (let side: u32 = 0; side < 2; side++) {
+    for (let index: u32 = 0; index < count; index++) {
+      const place = placeAt(items, index);
+      const key = Keys.ascending<T>(v128.load_splat<T>(boxes + (4 * place + side) * sizeof<T>()));
+      Simd.storeLow(keys + place * sizeof<T>(), key, sizeof<T>());
+    }
+    sortByKeys(items, spare, count, keys, sizeof<T>());
+    for (let index: u32 = 0; index < count; index++) {
+      const code = codes + (placeAt(items, index) << 2);
+      store<u32>(code, load<u32>(code) | (spreadBits(index >> shift) << side));
+    }
+  }
+  sortByKeys(items, spare, count, codes, 4);
 }
 
 /** Moves the kept ones among the `count` ranked items to the front, and returns how many there are. */
 function suppress<T extends number>(
   ranked: usize,
   spare: usize,
-  slots: usize,
+  keys: usize,
   count: u32,
   corners: usize,
   iou: T,
@@ -96,13 +115,14 @@ function suppress<T extends number>(
 ): u32 {
   const boxes = scratch(<u64>count * 4 * sizeof<T>());
   const items = scratch((<u64>count) << 3);
+  const slots = scratch((<u64>count) << 2);
   let proper: u32 = 0;
   for (let rank: u32 = 0; rank < count; rank++) {
     store<u64>(items + (proper << 3), rank);
     store<u32>(slots + (rank << 2), NO_SLOT);
     proper += u32(normalize<T>(boxes + 4 * rank * sizeof<T>(), corners + 4 * placeAt(ranked, rank) * sizeof<T>()));
   }
-  sortByPosition<T>(items, spare, slots, proper, boxes);
+  sortByLikeness<T>(items, spare, keys, slots, proper, boxes);
   const tree = changetype<BoxTree<T>>(scratch(boxTreeBytes<T>(proper)));
   tree.prepare(proper);
   for (let slot: u32 = 0; slot < proper; slot++) {

@@ -1,11 +1,12 @@
 // Finds the first few of a row in order. A scan takes the best of each block; the k best elements all lie in the k
 // best blocks, so only those are read again, whatever order the row is in.
-import { collectUpTo, selectLeast } from '../../kernels/select';
+import { boundOfFew, collectUpTo, FEW_WANTED, selectLeast } from '../../kernels/select';
 import { placeAt, sortByKeys } from '../../kernels/sort';
 import { inParallel } from '../../threads/pool';
 import { rows, SELECTION_RECORD, STAGED_ELEMENTS } from './rows';
 
 const MIN_BLOCK_LENGTH: u32 = 16;
+const MIN_BLOCKED_ROW: u32 = 768;
 
 @unmanaged
 class Selection {
@@ -28,7 +29,7 @@ export function planSelection(wanted: u32): u64 {
   job.wanted = wanted;
   job.capacity = rows.length;
   job.blockLength = 0;
-  if (share >= 2 * MIN_BLOCK_LENGTH) {
+  if (share >= 2 * MIN_BLOCK_LENGTH && rows.length >= MIN_BLOCKED_ROW) {
     // About twice the square root balances the cost of choosing among blocks against that of reading some again.
     job.blockLength = min(max((<u32>1) << ((34 - clz(share)) >> 1), MIN_BLOCK_LENGTH), STAGED_ELEMENTS);
     job.blocks = (rows.length - 1) / job.blockLength + 1;
@@ -39,6 +40,17 @@ export function planSelection(wanted: u32): u64 {
 
 function scanBlocks(begin: u32, end: u32): void {
   rows.readLeastKeys(job.keys + begin * rows.keySize, job.start, job.blockLength, begin, end);
+}
+
+/** Makes the wanted items, in order, given a bound that they all reach. Unless the best lie together, few others do. */
+function sortLeast<K>(items: usize, spare: usize, keys: usize, count: u32, bound: i64): void {
+  const wanted = job.wanted;
+  let found = collectUpTo<K>(items, keys, count, bound, wanted);
+  if (found > 2 * wanted + 8) {
+    selectLeast<K>(items, spare, keys, count, wanted);
+    found = wanted;
+  }
+  sortByKeys(items, spare, found, keys, sizeof<K>());
 }
 
 function selectByBlocks<K>(start: usize, keys: usize, items: usize, spare: usize, isShared: bool): void {
@@ -60,13 +72,7 @@ function selectByBlocks<K>(start: usize, keys: usize, items: usize, spare: usize
     rows.readKeys(keys + count * sizeof<K>(), start, first, first + length);
     count += length;
   }
-  // Few more than are wanted reach the worst block's best, unless the best elements lie together.
-  let found = collectUpTo<K>(items, keys, count, bound, wanted);
-  if (found > 2 * wanted) {
-    selectLeast<K>(items, spare, keys, count, wanted);
-    found = wanted;
-  }
-  sortByKeys(items, spare, found, keys, sizeof<K>());
+  sortLeast<K>(items, spare, keys, count, bound);
   for (let index: u32 = 0; index < wanted; index++) {
     const place = placeAt(items, index);
     store<u32>(
@@ -81,8 +87,12 @@ function selectRowOf<K>(start: usize, keys: usize, isShared: bool): usize {
   const spare = items + (job.capacity << 3);
   if (job.blockLength) {
     selectByBlocks<K>(start, keys, items, spare, isShared);
+    return items;
+  }
+  rows.readKeys(keys, start, 0, rows.length);
+  if (sizeof<K>() == 4 && job.wanted > 1 && job.wanted <= FEW_WANTED) {
+    sortLeast<K>(items, spare, keys, rows.length, boundOfFew(keys, rows.length, job.wanted));
   } else {
-    rows.readKeys(keys, start, 0, rows.length);
     selectLeast<K>(items, spare, keys, rows.length, job.wanted);
     sortByKeys(items, spare, job.wanted, keys, sizeof<K>());
   }

@@ -110,7 +110,7 @@ function sortShared<K>(): void {
     high = max(high, load<i64>(job.boundsOf(segment), 8));
   }
   job.low = low;
-  job.shift = shiftToFit(high - low, min(23 - clz(<i32>rows.length), MAX_DIGIT_BITS));
+  job.shift = shiftToFit(high - low, MAX_DIGIT_BITS);
   const buckets = <u32>(<u64>(high - low) >> job.shift) + 1;
   inParallel((begin: u32, end: u32): void => countSegments<K>(begin, end), segments, segmentCost);
   for (let bucket: u32 = 0, next = job.items; bucket < buckets; bucket++) {
