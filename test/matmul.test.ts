@@ -54,8 +54,10 @@ scoped('products that cross tiles and blocks are right for mixed dtypes and any 
       [length(9, 600), length(9, 150)],
       [1, length(9, 3000)],
       [length(9, 5000), 1],
+      [length(9, 900), length(9)],
+      [length(9), length(9, 900)],
     ]);
-    const depth = Math.min(length(20, 600, 5000, 40000), Math.ceil(2e6 / (rows + 3) / (cols + 3)));
+    const depth = Math.min(length(20, 600, 5000, 40000), Math.ceil(3e6 / (rows + 3) / (cols + 3)));
     const dtypes = ['float32', 'float32', 'float64', 'float16', 'int8', 'int32', 'int64'];
     const [a, b] = [
       [rows, depth],
@@ -72,6 +74,17 @@ scoped('products that cross tiles and blocks are right for mixed dtypes and any 
   });
 });
 
+scoped('a deep product with few results is right in pieces', () => {
+  for (const dtype of ['float32', 'float16', 'int8', 'int64', 'bool']) {
+    const [a, b] = [
+      [5, 20481],
+      [9, 20481],
+    ].map((shape, seed) => random(shape, { dtype: 'int8', low: -1, high: 2, seed }).cast(dtype));
+    const expected = tensor(naiveProduct(a, b.transpose()), [5, 9]).cast('int64').cast(dtype);
+    expect(a.matmul(b.transpose()).toArray()).toEqual(expected.toArray());
+  }
+});
+
 scoped('long inner axes do not drift', () => {
   const depth = 1_000_003;
   for (const [dtype, tolerance] of [
@@ -85,8 +98,14 @@ scoped('long inner axes do not drift', () => {
       [2, 5],
     ]) {
       const a = full([rows, depth], 0.1, dtype);
-      const sum = a.matmul(ones([depth, cols], dtype)).get(-1, -1);
-      expect(Math.abs(sum / (depth * a.get(0, 0)) - 1)).toBeLessThan(tolerance);
+      // A batch is not cut into pieces.
+      for (const batch of [[], [1]]) {
+        const sum = a
+          .matmul(ones([...batch, depth, cols], dtype))
+          .flatten()
+          .get(-1);
+        expect(Math.abs(sum / (depth * a.get(0, 0)) - 1)).toBeLessThan(tolerance);
+      }
     }
   }
   expect(

@@ -1,5 +1,4 @@
 // Weighted sums of neighbouring rows, in f32 or f64: the one kernel of interpolation along any axis.
-import { storePart } from './simd';
 
 /** The inputs from `begin` up to `end` that make one output. Their weights follow it. */
 @unmanaged
@@ -9,6 +8,61 @@ export class Window {
 
   @inline get weights(): usize {
     return changetype<usize>(this) + offsetof<Window>();
+  }
+}
+
+class Sums {
+  /** `bytes` is a multiple of 4. */
+  @inline static put(target: usize, sum: v128, bytes: i32): void {
+    if (bytes >= 16) {
+      v128.store(target, sum);
+    } else if (bytes == 4) {
+      v128.store32_lane(target, sum, 0);
+    } else {
+      v128.store64_lane(target, sum, 0);
+      if (bytes == 12) v128.store32_lane(target, sum, 2, 8);
+    }
+  }
+
+  /**
+   * Four vectors that share their weights, each `toGap` and `fromGap` after the last. Stores `bytes` of each. `isRun`
+   * says that `fromGap` is 16: V8 folds an offset into a load only if it is written there.
+   */
+  @inline static four<T>(
+    to: usize,
+    toGap: isize,
+    from: usize,
+    fromGap: isize,
+    step: isize,
+    weights: usize,
+    weightsEnd: usize,
+    resumes: bool,
+    bytes: i32,
+    isRun: bool,
+  ): void {
+    let weight = v128.load_splat<T>(weights);
+    let a = v128.mul<T>(weight, v128.load(from));
+    let b = v128.mul<T>(weight, isRun ? v128.load(from, 16) : v128.load(from + fromGap));
+    let c = v128.mul<T>(weight, isRun ? v128.load(from, 32) : v128.load(from + 2 * fromGap));
+    let d = v128.mul<T>(weight, isRun ? v128.load(from, 48) : v128.load(from + 3 * fromGap));
+    if (resumes) {
+      a = v128.add<T>(a, v128.load(to));
+      b = v128.add<T>(b, v128.load(to + toGap));
+      c = v128.add<T>(c, v128.load(to + 2 * toGap));
+      d = v128.add<T>(d, v128.load(to + 3 * toGap));
+    }
+    for (weights += sizeof<T>(); weights != weightsEnd; weights += sizeof<T>()) {
+      from += step;
+      weight = v128.load_splat<T>(weights);
+      a = v128.add<T>(a, v128.mul<T>(weight, v128.load(from)));
+      b = v128.add<T>(b, v128.mul<T>(weight, isRun ? v128.load(from, 16) : v128.load(from + fromGap)));
+      c = v128.add<T>(c, v128.mul<T>(weight, isRun ? v128.load(from, 32) : v128.load(from + 2 * fromGap)));
+      d = v128.add<T>(d, v128.mul<T>(weight, isRun ? v128.load(from, 48) : v128.load(from + 3 * fromGap)));
+    }
+    Sums.put(to, a, bytes);
+    Sums.put(to + toGap, b, bytes);
+    Sums.put(to + 2 * toGap, c, bytes);
+    Sums.put(to + 3 * toGap, d, bytes);
   }
 }
 
@@ -39,44 +93,42 @@ export function filterRows<T>(
     const rows = source + (begin - first) * sourceStep;
     let at = 0;
     for (; at + 64 <= bytes; at += 64) {
-      const to = target + at;
-      let from = rows + at;
-      let weight = v128.load_splat<T>(weights);
-      let a = v128.mul<T>(weight, v128.load(from));
-      let b = v128.mul<T>(weight, v128.load(from, 16));
-      let c = v128.mul<T>(weight, v128.load(from, 32));
-      let d = v128.mul<T>(weight, v128.load(from, 48));
-      if (resumes) {
-        a = v128.add<T>(a, v128.load(to));
-        b = v128.add<T>(b, v128.load(to, 16));
-        c = v128.add<T>(c, v128.load(to, 32));
-        d = v128.add<T>(d, v128.load(to, 48));
-      }
-      for (let next = weights + sizeof<T>(); next != weightsEnd; next += sizeof<T>()) {
-        from += sourceStep;
-        weight = v128.load_splat<T>(next);
-        a = v128.add<T>(a, v128.mul<T>(weight, v128.load(from)));
-        b = v128.add<T>(b, v128.mul<T>(weight, v128.load(from, 16)));
-        c = v128.add<T>(c, v128.mul<T>(weight, v128.load(from, 32)));
-        d = v128.add<T>(d, v128.mul<T>(weight, v128.load(from, 48)));
-      }
-      v128.store(to, a);
-      v128.store(to, b, 16);
-      v128.store(to, c, 32);
-      v128.store(to, d, 48);
+      Sums.four<T>(target + at, 16, rows + at, 16, sourceStep, weights, weightsEnd, resumes, 16, true);
     }
     for (; at < bytes; at += 16) {
-      const to = target + at;
       let from = rows + at;
       let sum = v128.mul<T>(v128.load_splat<T>(weights), v128.load(from));
-      if (resumes) sum = v128.add<T>(sum, v128.load(to));
+      if (resumes) sum = v128.add<T>(sum, v128.load(target + at));
       for (let next = weights + sizeof<T>(); next != weightsEnd; next += sizeof<T>()) {
         from += sourceStep;
         sum = v128.add<T>(sum, v128.mul<T>(v128.load_splat<T>(next), v128.load(from)));
       }
-      if (bytes - at >= 16) v128.store(to, sum);
-      else storePart(to, sum, bytes - at);
+      Sums.put(target + at, sum, bytes - at);
     }
+  }
+}
+
+/**
+ * `filterRows` for rows of at most one vector, such as pixels, in four lines at once, which lie `targetGap` and
+ * `sourceGap` apart. `source` has every input of every window, and is where input 0 would be.
+ */
+export function filterFourLines<T>(
+  target: usize,
+  targetStep: isize,
+  targetGap: isize,
+  source: usize,
+  sourceStep: isize,
+  sourceGap: isize,
+  windows: usize,
+  windowStep: usize,
+  count: i32,
+  bytes: i32,
+): void {
+  for (const end = windows + count * windowStep; windows != end; windows += windowStep, target += targetStep) {
+    const window = changetype<Window>(windows);
+    const rows = source + window.begin * sourceStep;
+    const weightsEnd = window.weights + (window.end - window.begin) * sizeof<T>();
+    Sums.four<T>(target, targetGap, rows, sourceGap, sourceStep, window.weights, weightsEnd, false, bytes, false);
   }
 }
 

@@ -2,14 +2,22 @@
 import { DType } from '../abi/dtypes';
 import { ErrorCode } from '../abi/errors';
 import { computeTypeOf, isFloating, requireReal, sizeOf } from '../dtype/dtype';
-import { promote } from '../dtype/promotion';
+import { promote, sumTypeOf } from '../dtype/promotion';
 import { fail } from '../host';
 import { mayShareBytes } from '../tensor/layout';
-import { broadcastShapes, copyShape, newShape, Shape } from '../tensor/shape';
+import { broadcastShapes, copyShape, newShape, Shape, shapeWith } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
-import { aliasOf, reshapedView, withUnitAxes } from '../tensor/views';
-import { multiplyInto } from './multiply';
+import { aliasOf, narrowed, reshapedView, withUnitAxes } from '../tensor/views';
+import { copyElements } from './copy';
+import { FEW_COLS, LONG_DOT, multiplyInto } from './multiply';
 import { checkOut, deliver } from './results';
+import { sumOf } from './sums';
+
+/** A result of no more elements has too few tiles to share among threads. */
+const FEW_RESULTS: u32 = 4096;
+const MIN_CUT_PRODUCTS: u64 = 1 << 19;
+const MIN_PIECE_DEPTH: u32 = 2048;
+const MAX_PIECES: u32 = 32;
 
 /** Integers wrap, so the low bits of a wider sum are right, whatever the sign. A bool is a count that is not 0. */
 function productTypeOf(dtype: DType): DType {
@@ -47,6 +55,43 @@ function runsDown(matrices: Tensor): bool {
   return down != 0 && down < abs(matrices.stride(matrices.rank - 1));
 }
 
+/** A product with a few vectors is bound by reading its matrix, which it must do in the order of its memory. */
+function isBetterTransposed(c: Tensor, a: Tensor, b: Tensor): bool {
+  const rows = c.dim(c.rank - 2);
+  const cols = c.dim(c.rank - 1);
+  if (cols == 1) return rows > 1 && runsDown(a);
+  return runsDown(b) && (rows == 1 || (rows <= FEW_COLS && rows < cols && a.dim(a.rank - 1) >= LONG_DOT));
+}
+
+function multiplyOriented(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  if (isBetterTransposed(c, a, b)) multiplyInto(transposed(c), transposed(b), transposed(a), as);
+  else multiplyInto(c, a, b, as);
+}
+
+/** Held: the start of a matrix, cut along `axis` into a batch of `count` matrices, each `length` long. */
+function pieces(matrix: Tensor, axis: i32, count: u32, length: u32): Tensor {
+  const view = withUnitAxes(narrowed(matrix, axis, 0, length), 1);
+  view.setAxis(0, count, matrix.stride(axis) * length);
+  return view.settle();
+}
+
+/** Gives the threads pieces of the inner axis, and adds up their products. */
+function multiplyInPieces(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  const depth = a.dim(1);
+  const length = max(MIN_PIECE_DEPTH, (depth - 1) / MAX_PIECES + 1);
+  const count = (depth - 1) / length;
+  const done = count * length;
+  const products = newTensor(shapeWith(withUnitAxes(c, 1).shape, 0, count + 1), as);
+  multiplyOriented(narrowed(products, 0, 0, count), pieces(a, 1, count, length), pieces(b, 0, count, length), as);
+  multiplyOriented(
+    narrowed(products, 0, count, 1),
+    narrowed(a, 1, done, depth - done),
+    narrowed(b, 0, done, depth - done),
+    as,
+  );
+  copyElements(c, sumOf(products, 1, c.shape, sumTypeOf(as)));
+}
+
 function multiply(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
   if (c.rank > 2 && b.shape.product(0, b.rank - 2) == 1) {
     const rows = stacked(a);
@@ -55,11 +100,10 @@ function multiply(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
       c = changetype<Tensor>(stacked(c));
     }
   }
-  // A product with a vector reads its matrix once, so it must read it in the order of its memory.
-  const isColumn = c.dim(c.rank - 1) == 1;
-  const isRow = c.dim(c.rank - 2) == 1;
-  if (isColumn != isRow && runsDown(isColumn ? a : b)) multiplyInto(transposed(c), transposed(b), transposed(a), as);
-  else multiplyInto(c, a, b, as);
+  const depth = a.dim(a.rank - 1);
+  const isDeep = depth >= 4 * MIN_PIECE_DEPTH && <u64>depth * c.count >= MIN_CUT_PRODUCTS;
+  if (isDeep && c.count <= FEW_RESULTS && a.rank == 2 && b.rank == 2) multiplyInPieces(c, a, b, as);
+  else multiplyOriented(c, a, b, as);
 }
 
 export function matmul(left: Tensor, right: Tensor, out: Tensor | null): Tensor {

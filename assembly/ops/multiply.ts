@@ -32,8 +32,9 @@ const TILE_ROWS = 256;
 const TILE_ROW_BYTES = 256;
 const SUMS: usize = 67 << 10;
 const TOTALS: usize = SUMS + TILE_ROWS * TILE_ROW_BYTES;
-/** The gap keeps the panels out of each other's cache sets while they are packed. */
-const PANEL_SPACING = BLOCK_DEPTH * PANEL_BYTES + 64;
+/** Up to this many columns, dot products beat a panel that is partly empty, if they are long enough. */
+export const FEW_COLS: u32 = 7;
+export const LONG_DOT: u32 = 64;
 /** A block of B that spans no more than this stays in the level 1 cache as it lies. */
 const UNPACKED_BYTES: u64 = 16384;
 /** A vector times a matrix reads rows of this many bytes: long enough to prefetch, short enough to share out. */
@@ -41,7 +42,7 @@ const SCALED_ROW_BYTES = 2048;
 
 enum Method {
   Panels,
-  /** B is one column. */
+  /** A column of B at a time. */
   Dots,
   /** A is one row. */
   ScaledRows,
@@ -81,12 +82,14 @@ function addPanels<T>(c: usize, cStep: isize, a: usize, b: usize, rows: i32, col
   const bytes = cols * size;
   const hasRows = isUsable(job.b, job.b.colStep, cols);
   const packs = !hasRows || <u64>depth * <usize>abs(job.b.rowStep) > UNPACKED_BYTES;
+  // The gap keeps the panels out of each other's cache sets while they are packed.
+  const spacing = depth * PANEL_BYTES + 64;
   if (packs) {
     const whole = hasRows ? bytes / PANEL_BYTES : 0;
-    packPanels(workArea(), PANEL_SPACING, b, job.b.rowStep, depth, whole);
+    packPanels(workArea(), spacing, b, job.b.rowStep, depth, whole);
     const panelCols = PANEL_BYTES / size;
     for (let col = whole * panelCols; col < cols; col += panelCols) {
-      const panel = workArea() + (col / panelCols) * PANEL_SPACING;
+      const panel = workArea() + (col / panelCols) * spacing;
       const width = min(panelCols, cols - col);
       stageBlockIn(panel, job.b, b + col * job.b.colStep, job.b.rowStep, job.b.colStep, depth, width);
     }
@@ -100,7 +103,7 @@ function addPanels<T>(c: usize, cStep: isize, a: usize, b: usize, rows: i32, col
     let strip = stages ? stageArea(0) : a;
     if (stages) stageBlockIn(strip, job.a, a, job.a.rowStep, job.a.colStep, left, depth);
     for (; left > 0; left -= PANEL_ROWS, strip += PANEL_ROWS * aStep, c += PANEL_ROWS * cStep) {
-      for (let at = 0, panel = b; at < bytes; at += PANEL_BYTES, panel += packs ? PANEL_SPACING : PANEL_BYTES) {
+      for (let at = 0, panel = b; at < bytes; at += PANEL_BYTES, panel += packs ? spacing : PANEL_BYTES) {
         const width = min(PANEL_BYTES, bytes - at);
         const bStep = packs ? width : job.b.rowStep;
         if (width > 16) multiplyPanel<T>(c + at, cStep, strip, aStep, panel, bStep, left, width, depth, adds);
@@ -228,7 +231,7 @@ function planPanels(size: i32, count: u32): void {
 }
 
 /**
- * Multiplies [..., m, k] by [..., k, n] into a dense `c` that has elements and overlaps neither, computing in `as`:
+ * Multiplies [..., m, k] by [..., k, n] into a `c` that has elements and overlaps neither, computing in `as`:
  * float32, float64, int32 or int64. k is not 0.
  */
 export function multiplyInto(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
@@ -238,11 +241,14 @@ export function multiplyInto(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
   loop.addInput(b, as);
   const size = sizeOf(as);
   job.depth = a.dim(a.rank - 1);
-  if (loop.cols == 1) planDots(size);
+  const hasLongRows = job.depth >= LONG_DOT && isUsable(job.a, job.a.colStep, job.depth);
+  if (loop.cols == 1 || (loop.cols <= FEW_COLS && hasLongRows && loop.rows > 1)) planDots(size);
   else if (loop.rows == 1) planScaledRows(size);
   else planPanels(size, c.count);
   if (!isFloating(as)) job.carryDepth = job.depth;
-  job.isDirect = !job.c.conversion.steps && job.depth <= job.carryDepth && job.method != Method.ScaledRows;
+  const hasRuns =
+    job.method == Method.Dots ? isUsable(job.c, job.c.rowStep, loop.rows) : isUsable(job.c, job.c.colStep, loop.cols);
+  job.isDirect = hasRuns && job.depth <= job.carryDepth && job.method != Method.ScaledRows;
   job.tileRows = min(job.tileRows, loop.rows);
   job.tileCols = min(job.tileCols, loop.cols);
   job.tilesDown = (loop.rows - 1) / job.tileRows + 1;

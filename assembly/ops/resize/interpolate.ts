@@ -2,7 +2,7 @@
 // is not dense, as for the last axis of NCHW, strips are transposed on their way in and out.
 import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
-import { filterRows, roundAll } from '../../kernels/filter';
+import { filterFourLines, filterRows, roundAll } from '../../kernels/filter';
 import { JOB_RECORD } from '../../memory/map';
 import { shapeWith } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
@@ -14,6 +14,8 @@ import { Sampling } from './sampling';
 
 /** Of the staged source, and of the staged target. Together they stay in the level 1 cache. */
 const BLOCK_BYTES: u32 = 16384;
+/** The gap takes whole-vector writes past a block's end, and keeps blocks out of each other's cache sets. */
+const BLOCK_SPACING = <i32>BLOCK_BYTES + 576;
 /** The width of a tile where the source's lanes are dense, and where they are not. */
 const DENSE_LANE_BYTES: u32 = 1024;
 const STRIDED_LANE_BYTES: u32 = 64;
@@ -31,6 +33,9 @@ class Job {
   sourceStep: isize;
   tileOutputs: u32;
   tileLanes: u32;
+  /** How many positions of the loop's rows a tile has: 4 where the lanes fill one vector at most, or else 1. */
+  tileLines: u32;
+  tilesDown: u32;
   tilesAlong: u32;
   tilesAcross: u32;
   stagesSource: bool;
@@ -53,26 +58,70 @@ class Job {
 
 const job = changetype<Job>(JOB_RECORD);
 
-function interpolateTile<T>(target: usize, source: usize, output: u32, outputs: i32, lanes: i32): void {
+function stagedSource(line: i32): usize {
+  return workArea() + line * BLOCK_SPACING;
+}
+
+function stagedTarget(line: i32): usize {
+  return stagedSource(4 + line);
+}
+
+function deliverLine<T>(sums: usize, target: usize, outputs: i32, lanes: i32): void {
+  if (job.rounds) roundAll<T>(sums, outputs * lanes);
+  stageBlockOut(sums, job.targetRows, target, outputs, lanes);
+}
+
+function interpolateLine<T>(target: usize, source: usize, output: u32, outputs: i32, lanes: i32): void {
   const sampling = job.sampling;
   const bytes = lanes * <i32>sizeof<T>();
-  const sums = job.stagesTarget ? workArea() + BLOCK_BYTES + 64 : target;
+  const sums = job.stagesTarget ? stagedTarget(0) : target;
   const sumsStep = job.stagesTarget ? bytes : job.targetRows.rowStep;
   const end = min(sampling.endOf(output + outputs - 1), job.endInput);
   for (let first = max(sampling.beginOf(output), job.firstInput); first < end; ) {
     const count = job.stagesSource ? min(end - first, BLOCK_BYTES / bytes) : end - first;
     let rows = source + (first - job.firstInput) * job.sourceStep;
     if (job.stagesSource) {
-      stageBlockIn(workArea(), job.source, rows, job.sourceStep, job.source.colStep, count, lanes);
-      rows = workArea();
+      stageBlockIn(stagedSource(0), job.source, rows, job.sourceStep, job.source.colStep, count, lanes);
+      rows = stagedSource(0);
     }
     const step = job.stagesSource ? bytes : job.sourceStep;
     const windows = sampling.windowOf(output);
     filterRows<T>(sums, sumsStep, rows, step, first, first + count, windows, sampling.windowStep, outputs, bytes);
     first += count;
   }
-  if (job.rounds) roundAll<T>(sums, outputs * lanes);
-  if (job.stagesTarget) stageBlockOut(sums, job.targetRows, target, outputs, lanes);
+  if (job.stagesTarget) deliverLine<T>(sums, target, outputs, lanes);
+}
+
+/** Says whether it could: all the inputs must be at hand at once. */
+function interpolateFourLines<T>(target: usize, source: usize, output: u32, outputs: i32, lanes: i32): bool {
+  const sampling = job.sampling;
+  const bytes = lanes * <i32>sizeof<T>();
+  const first = sampling.beginOf(output);
+  const end = sampling.endOf(output + outputs - 1);
+  if (first < job.firstInput || end > job.endInput || (job.stagesSource && end - first > BLOCK_BYTES / bytes))
+    return false;
+  source += (first - job.firstInput) * job.sourceStep;
+  for (let line = 0; line < 4 && job.stagesSource; line++) {
+    const rows = source + line * job.source.rowStep;
+    stageBlockIn(stagedSource(line), job.source, rows, job.sourceStep, job.source.colStep, end - first, lanes);
+  }
+  const step = job.stagesSource ? bytes : job.sourceStep;
+  filterFourLines<T>(
+    job.stagesTarget ? stagedTarget(0) : target,
+    job.stagesTarget ? bytes : job.targetRows.rowStep,
+    job.stagesTarget ? BLOCK_SPACING : job.target.rowStep,
+    (job.stagesSource ? stagedSource(0) : source) - first * step,
+    step,
+    job.stagesSource ? BLOCK_SPACING : job.source.rowStep,
+    sampling.windowOf(output),
+    sampling.windowStep,
+    outputs,
+    bytes,
+  );
+  for (let line = 0; line < 4 && job.stagesTarget; line++) {
+    deliverLine<T>(stagedTarget(line), target + line * job.target.rowStep, outputs, lanes);
+  }
+  return true;
 }
 
 function tileTask<T>(): Task {
@@ -81,13 +130,18 @@ function tileTask<T>(): Task {
       const lane = (index % job.tilesAcross) * job.tileLanes;
       const along = ((index / job.tilesAcross) % job.tilesAlong) * job.tileOutputs;
       const outer = index / job.tilesAcross / job.tilesAlong;
-      interpolateTile<T>(
-        addressAt(job.target, 1, outer) + lane * job.target.colStep + along * job.targetRows.rowStep,
-        addressAt(job.source, 1, outer) + lane * job.source.colStep,
-        job.firstOutput + along,
-        min(job.tileOutputs, job.outputs - along),
-        min(job.tileLanes, loop.cols - lane),
-      );
+      const line = (outer % job.tilesDown) * job.tileLines;
+      let target = addressAt(job.target, 2, outer / job.tilesDown) + along * job.targetRows.rowStep;
+      let source = addressAt(job.source, 2, outer / job.tilesDown);
+      target += line * job.target.rowStep + lane * job.target.colStep;
+      source += line * job.source.rowStep + lane * job.source.colStep;
+      const outputs = min(job.tileOutputs, job.outputs - along);
+      const lanes = min(job.tileLanes, loop.cols - lane);
+      let lines = min(job.tileLines, loop.rows - line);
+      if (lines == 4 && interpolateFourLines<T>(target, source, job.firstOutput + along, outputs, lanes)) continue;
+      for (; lines; lines--, target += job.target.rowStep, source += job.source.rowStep) {
+        interpolateLine<T>(target, source, job.firstOutput + along, outputs, lanes);
+      }
     }
   };
 }
@@ -128,10 +182,13 @@ export function interpolate(
   if (<usize>abs(job.source.colStep) > <usize>abs(job.sourceStep)) laneBytes = STRIDED_LANE_BYTES;
   job.tileLanes = min(laneBytes / size, loop.cols);
   const bytes = job.tileLanes * size;
-  job.tileOutputs = min(max(BLOCK_BYTES / max<u32>(bytes, 16), job.stagesTarget ? 1 : 16), job.outputs);
+  job.tileLines = bytes <= 16 ? min<u32>(loop.rows, 4) : 1;
+  job.tileOutputs = min(max(BLOCK_BYTES / max<u32>(bytes, 32), job.stagesTarget ? 1 : 16), job.outputs);
   job.tilesAcross = (loop.cols - 1) / job.tileLanes + 1;
   job.tilesAlong = (job.outputs - 1) / job.tileOutputs + 1;
-  const tiles = (target.count / job.outputs / loop.cols) * job.tilesAcross * job.tilesAlong;
-  const cost = <u64>job.tileOutputs * max<u32>(bytes, 32) * (<u64>min(sampling.taps, source.dim(axis)) + 2);
+  job.tilesDown = (loop.rows - 1) / job.tileLines + 1;
+  const tiles = (target.count / job.outputs / loop.cols / loop.rows) * job.tilesDown * job.tilesAcross * job.tilesAlong;
+  const cost =
+    <u64>job.tileOutputs * job.tileLines * max<u32>(bytes, 32) * (<u64>min(sampling.taps, source.dim(axis)) + 2);
   inParallel(as == DType.Float32 ? tileTask<f32>() : tileTask<f64>(), tiles, cost);
 }

@@ -33,6 +33,20 @@ export function newFilter(mode: ResizeMode, antialiases: bool): Filter {
   return filter;
 }
 
+function setWeight(window: Window, tap: u32, weight: f64, as: DType): void {
+  if (as == DType.Float32) store<f32>(window.weights + (tap << 2), <f32>weight);
+  else store<f64>(window.weights + (tap << 3), weight);
+}
+
+/** The short way to a linear window between the ends. A long signal spends most of its time on its weights. */
+function weighPair(window: Window, center: f64, as: DType): void {
+  const before = floor(center);
+  window.begin = <u32>(<i64>before);
+  window.end = window.begin + 1 + u32(center != before);
+  setWeight(window, 0, 1 - (center - before), as);
+  setWeight(window, 1, center - before, as);
+}
+
 /** One axis of a resize. */
 @unmanaged
 export class Sampling {
@@ -101,11 +115,16 @@ export class Sampling {
     this.windowStep = <usize>windowStep;
     this.firstWindow = first;
     const sums = scratch((<u64>this.taps) << 3);
-    for (let index: u32 = 0; index < count; index++) this.weighWindow(first + index, sums, as);
+    const isPlainLinear = this.radius == 1;
+    for (let output = first; output - first < count; output++) {
+      const window = changetype<Window>(this.windowOf(output));
+      const center = this.coordinateOf(output);
+      if (isPlainLinear && center > 0 && center < this.inputs - 1) weighPair(window, center, as);
+      else this.weighWindow(window, center, sums, as);
+    }
   }
 
-  private weighWindow(output: u32, sums: usize, as: DType): void {
-    const center = this.coordinateOf(output);
+  private weighWindow(window: Window, center: f64, sums: usize, as: DType): void {
     const lowest = floor(center - this.radius) + 1;
     const highest = ceil(center + this.radius) - 1;
     const base = this.clamp(lowest);
@@ -126,18 +145,13 @@ export class Sampling {
     let begin: u32 = 0;
     while (end > 1 && !load<f64>(sums + ((end - 1) << 3))) end--;
     while (begin + 1 < end && !load<f64>(sums + (begin << 3))) begin++;
-    const window = changetype<Window>(this.windowOf(output));
     window.begin = base + begin;
     window.end = base + end;
-    for (let tap = begin; tap < end; tap++) {
-      const weight = load<f64>(sums + (tap << 3)) / total;
-      if (as == DType.Float32) store<f32>(window.weights + ((tap - begin) << 2), <f32>weight);
-      else store<f64>(window.weights + ((tap - begin) << 3), weight);
-    }
+    for (let tap = begin; tap < end; tap++) setWeight(window, tap - begin, load<f64>(sums + (tap << 3)) / total, as);
   }
 
   @inline private clamp(input: f64): u32 {
-    return input <= 0 ? 0 : input >= this.inputs ? this.inputs - 1 : <u32>input;
+    return input <= 0 ? 0 : input >= this.inputs ? this.inputs - 1 : <u32>(<i64>input);
   }
 }
 
