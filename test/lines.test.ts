@@ -151,6 +151,19 @@ scoped('normalize takes elements of any size, and keeps zeros', () => {
     expect(tensor(rows, undefined, dtype).normalize().toArray()).toEqual([...exponents.map(() => unit), [0, 0]]);
   }
   expect(
+    tensor([
+      [0, 0],
+      [0, 2 ** -149],
+      [0, 2],
+    ])
+      .normalize()
+      .toArray(),
+  ).toEqual([
+    [0, 0],
+    [0, 1],
+    [0, 1],
+  ]);
+  expect(
     full([4], 2 ** 127)
       .normalize()
       .toArray(),

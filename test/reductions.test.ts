@@ -268,3 +268,14 @@ scoped('bad arguments are refused', () => {
   expectError(() => zeros([2, 2]).argmax([0, 1]), 'INVALID_ARGUMENT', /axis must be a whole number/);
   expectError(() => zeros([2]).argmax(0, { out: zeros([]) }), 'UNSUPPORTED_DTYPE', /int64/);
 });
+
+scoped('narrow rows, rank 32 and more than 2^31 elements', () => {
+  const image = random([2, 70, 33, 3], { dtype: 'uint8', high: 256, seed: 3 });
+  const channels = groupsOf(image.toTypedArray(), image.shape, [1, 2]);
+  expect(valuesOf(image.sum([1, 2]))).toEqual(channels.map((group) => BigInt(group.reduce((a, b) => a + b))));
+  const deep = random([40, ...new Array(30).fill(1), 50], { seed: 4 });
+  expect(deep.argmax(31).toBytes()).toEqual(deep.squeeze().argmax(1).toBytes());
+  expect(deep.max().item()).toBe(Math.max(...deep.toTypedArray()));
+  const vast = full([65535], 255, 'uint8').broadcastTo([40000, 65535]);
+  expect(vast.sum().item()).toBe(255n * 65535n * 40000n);
+});

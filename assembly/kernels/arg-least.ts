@@ -1,11 +1,33 @@
 // Finds the first least element, in the order that `Least` gives. A NaN is below everything.
 import { stageArea } from '../threads/area';
+import { Floats } from './floats';
 import { EACH_ROW, Fold, Tree } from './fold';
 import { Least } from './folds';
 import { Simd } from './simd';
 
 /** A row is searched a chunk at a time, and only the chunk that wins is read again. */
 const CHUNK_BYTES: usize = 128;
+
+/** Flipping the greatest of a chunk's floats spares flipping each. These may lose a NaN. */
+declare class FloatOrder {
+  first<T>(a: v128, b: v128): v128;
+}
+
+@final
+@unmanaged
+class Ascending {
+  @inline first<T>(a: v128, b: v128): v128 {
+    return v128.pmin<T>(a, b);
+  }
+}
+
+@final
+@unmanaged
+class Descending {
+  @inline first<T>(a: v128, b: v128): v128 {
+    return v128.pmax<T>(a, b);
+  }
+}
 
 class Lanes {
   /** Unlike `Least`, this may lose a NaN. */
@@ -14,12 +36,10 @@ class Lanes {
     else return changetype<Least>(0).vector<T>(a, b);
   }
 
-  @inline static least<T>(a: v128, b: v128, c: v128, d: v128): v128 {
-    return v128.pmin<T>(v128.pmin<T>(a, b), v128.pmin<T>(c, d));
-  }
-
-  @inline static greatest<T>(a: v128, b: v128, c: v128, d: v128): v128 {
-    return v128.pmax<T>(v128.pmax<T>(a, b), v128.pmax<T>(c, d));
+  /** The greatest magnitude among floats, as doubled bits. Integer units do it, while the float units find the least. */
+  @inline static widest<T>(a: v128, b: v128, c: v128, d: v128): v128 {
+    const front = i32x4.max_u(Floats.addBits<T>(a, a), Floats.addBits<T>(b, b));
+    return i32x4.max_u(front, i32x4.max_u(Floats.addBits<T>(c, c), Floats.addBits<T>(d, d)));
   }
 
   @inline static below<T>(a: v128, b: v128): v128 {
@@ -67,17 +87,15 @@ function findNaN<T>(source: usize, bytes: usize): usize {
 }
 
 /** The offset in bytes of the answer. No branch depends on where it is. */
-function searchRow<T>(source: usize, bytes: usize, flips: v128): usize {
+function searchRow<T, Order extends FloatOrder>(source: usize, bytes: usize, flips: v128): usize {
   const op = changetype<Least>(0);
   const identity = v128.splat<T>(op.identity<T>());
-  const isReversed = i32x4.bitmask(flips) != 0;
-  const chunkBytes = i32x4.splat(<i32>CHUNK_BYTES);
-  // Any NaN reaches the sum, at the cost of one instruction. Infinities of both signs can raise a false alarm.
-  let sum = i32x4.splat(0);
+  const order = changetype<Order>(0);
+  // Any NaN shows here. A float64 infinity can raise a false alarm.
+  let sizes = i32x4.splat(0);
   // Each lane keeps its least element, and the offset of the first chunk that had it.
   let best = identity;
-  let bestChunk = sum;
-  let chunk = sum;
+  let bestChunk = sizes;
   let at = source;
   for (const end = source + (bytes & ~(CHUNK_BYTES - 1)); at != end; at += CHUNK_BYTES) {
     let least: v128;
@@ -86,37 +104,36 @@ function searchRow<T>(source: usize, bytes: usize, flips: v128): usize {
       const b = v128.load(at, 16);
       const c = v128.load(at, 32);
       const d = v128.load(at, 48);
+      sizes = i32x4.max_u(sizes, Lanes.widest<T>(a, b, c, d));
+      const front = order.first<T>(order.first<T>(a, b), order.first<T>(c, d));
       const e = v128.load(at, 64);
       const f = v128.load(at, 80);
       const g = v128.load(at, 96);
       const h = v128.load(at, 112);
-      const front = v128.add<T>(v128.add<T>(a, b), v128.add<T>(c, d));
-      sum = v128.add<T>(sum, v128.add<T>(front, v128.add<T>(v128.add<T>(e, f), v128.add<T>(g, h))));
-      // Flipping the greatest float spares flipping all eight.
-      if (isReversed)
-        least = v128.xor(v128.pmax<T>(Lanes.greatest<T>(a, b, c, d), Lanes.greatest<T>(e, f, g, h)), flips);
-      else least = v128.pmin<T>(Lanes.least<T>(a, b, c, d), Lanes.least<T>(e, f, g, h));
+      sizes = i32x4.max_u(sizes, Lanes.widest<T>(e, f, g, h));
+      least = v128.xor(order.first<T>(front, order.first<T>(order.first<T>(e, f), order.first<T>(g, h))), flips);
     } else {
       least = changetype<Tree<Least, T>>(0).eight(at, 16, flips);
     }
-    bestChunk = i32x4.max_s(bestChunk, v128.and(chunk, Lanes.below<T>(least, best)));
+    bestChunk = i32x4.max_s(bestChunk, v128.and(i32x4.splat(<i32>(at - source)), Lanes.below<T>(least, best)));
     best = Lanes.lesser<T>(best, least);
-    chunk = i32x4.add(chunk, chunkBytes);
   }
+  const lastChunk = i32x4.splat(<i32>(at - source));
   const end = source + (bytes & ~15);
   let rest = v128.bitselect(v128.xor(v128.load(end), flips), identity, Simd.firstBytes(bytes & 15));
   for (; at != end; at += 16) rest = op.vector<T>(rest, v128.xor(v128.load(at), flips));
   if (isFloat<T>()) {
-    if (v128.any_true(v128.or(v128.ne<T>(sum, sum), v128.ne<T>(rest, rest)))) {
+    sizes = sizeof<T>() == 4 ? i32x4.shr_u(sizes, 1) : i64x2.shr_u(sizes, 1);
+    if (v128.any_true(v128.or(v128.ne<T>(sizes, sizes), v128.ne<T>(rest, rest)))) {
       const offset = findNaN<T>(source, bytes);
       if (offset < bytes) return offset;
     }
   }
-  bestChunk = i32x4.max_s(bestChunk, v128.and(chunk, Lanes.below<T>(rest, best)));
+  bestChunk = i32x4.max_s(bestChunk, v128.and(lastChunk, Lanes.below<T>(rest, best)));
   best = Lanes.lesser<T>(best, rest);
   let winner = Lanes.lesser<T>(best, v128.shuffle<u64>(best, best, 1, 0));
   if (sizeof<T>() == 4) winner = Lanes.lesser<T>(winner, v128.shuffle<u32>(winner, winner, 1, 0, 3, 2));
-  const chunks = v128.bitselect(bestChunk, chunk, Lanes.equal<T>(best, winner));
+  const chunks = v128.bitselect(bestChunk, lastChunk, Lanes.equal<T>(best, winner));
   const first = <usize>i32x4.extract_lane(changetype<Tree<Least, i32>>(0).acrossLanes(chunks), 0);
   return first + Lanes.find<T>(source + first, v128.xor(winner, flips));
 }
@@ -129,8 +146,13 @@ export function argLeast<T, Index>(): Fold {
   return (out: usize, source: usize, rowStep: isize, rows: i32, cols: i32, above: i32, flips: v128): void => {
     const values = stageArea(2) - stageArea(0);
     if (above == EACH_ROW) {
+      const bytes = cols * sizeof<T>();
+      const isFlipped = v128.any_true(flips);
       for (; rows; rows--, out += sizeof<T>(), source += rowStep) {
-        const offset = searchRow<T>(source, cols * sizeof<T>(), flips);
+        const offset =
+          isFloat<T>() && isFlipped
+            ? searchRow<T, Descending>(source, bytes, flips)
+            : searchRow<T, Ascending>(source, bytes, flips);
         store<Index>(out, <Index>(offset / sizeof<T>()));
         store<T>(out + values, load<T>(source + offset));
       }

@@ -11,7 +11,7 @@ import { anyOutside, isOutside, meanOfHalves, NonzeroRoot, Root, Share } from '.
 import { JOB_RECORD } from '../memory/map';
 import { resolveAxis, Shape, shapeWith } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
-import { aliasOf } from '../tensor/views';
+import { complexPart, reinterpreted } from '../tensor/views';
 import { denseAs } from './copy';
 import { elementwise } from './elementwise';
 import { foldInto } from './fold';
@@ -91,10 +91,9 @@ function floatMeans<T>(source: Tensor, axes: u32, shape: Shape, count: f64): Ten
 
 /** Held: a view of the low (0) or high (1) 32 bits of 64-bit integers. */
 function halfOf(source: Tensor, half: i32): Tensor {
-  const view = aliasOf(source);
+  // The halves lie as the parts of a complex64 do.
+  const view = complexPart(reinterpreted(source, DType.Complex64), half);
   view.dtype = half && source.dtype == DType.Int64 ? DType.Int32 : DType.Uint32;
-  for (let axis = 0; axis < view.rank; axis++) view.setStride(axis, 2 * source.stride(axis));
-  if (view.settle().count) view.data += 4 * half;
   return view;
 }
 
@@ -161,14 +160,27 @@ function toFactors<T>(totals: Tensor): Tensor {
   return totals;
 }
 
+/** Whether some sum of squares is unsafely small, and not for a line of zeros, which are common as padding. */
+function hasTinyLine<T>(totals: Tensor, source: Tensor, axes: u32): bool {
+  const low = Float.leastSafeSum<T>();
+  if (!canUnderflow(source.dtype) || !anyOutside<T>(totals.data, totals.count, low, <T>Infinity)) return false;
+  const boosted = squareSums<T>(source, axes, totals.shape, Float.boost<T>());
+  for (let at: usize = 0, end = <usize>totals.count * sizeof<T>(); at != end; at += sizeof<T>()) {
+    if (load<T>(totals.data + at) < low && load<T>(boosted.data + at) != 0) return true;
+  }
+  return false;
+}
+
 function unitLines<T>(source: Tensor, axis: i32, dtype: DType, out: Tensor | null): Tensor {
   const as = Float.dtype<T>();
-  const shape = shapeWith(source.shape, axis, source.count ? 1 : source.dim(axis));
-  let totals = squareSums<T>(source, source.count ? 1 << axis : 0, shape, 1);
+  // An empty tensor keeps its shape, since the other axes may be vast.
+  const shape = source.count ? shapeWith(source.shape, axis, 1) : source.shape;
+  let totals = squareSums<T>(source, 1 << axis, shape, 1);
   let scaled: Tensor | null = null;
-  // One step up is always enough, and two down. Lines of zeros or with infinities stay outside whatever is done.
-  for (let low = canUnderflow(source.dtype) ? Float.leastSafeSum<T>() : <T>0, step = 0; step < 2; step++, low = 0) {
-    if (!anyOutside<T>(totals.data, totals.count, low, Float.largest<T>())) break;
+  // One step up is always enough, and two down. Lines with an infinity or a NaN stay outside whatever is done.
+  for (let step = 0; step < 2; step++) {
+    const overflows = anyOutside<T>(totals.data, totals.count, 0, Float.largest<T>());
+    if (!overflows && (step || !hasTinyLine<T>(totals, source, 1 << axis))) break;
     const factors = toFactors<T>(totals);
     source = scaled = elementwise(mapBinary<Mul, T, T>()).input(source, as).input(factors, as).run(as, as, scaled);
     totals = squareSums<T>(source, 1 << axis, shape, 1);
