@@ -1,7 +1,16 @@
 // For operations that take their operands from the loop, but walk them in blocks of their own, larger than a stage.
-import { STAGE_BYTES } from '../threads/area';
+import { Shape } from '../tensor/shape';
+import { STAGE_BYTES, workArea } from '../threads/area';
 import { loop, Operand } from './loop';
 import { stageIn, stageOut } from './staging';
+
+/** Begins a loop over all the axes but `axis`, which the operation walks itself. It allocates nothing. */
+export function beginAcross(shape: Shape, axis: i32): void {
+  const across = changetype<Shape>(workArea());
+  across.rank = shape.rank;
+  for (let at = 0; at < shape.rank; at++) across.setDim(at, at == axis ? 1 : shape.dim(at));
+  loop.begin(across);
+}
 
 /** The operand's address at the `index`th position of the loop's axes from `axis` outwards. */
 export function addressAt(operand: Operand, axis: i32, index: u32): usize {

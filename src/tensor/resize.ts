@@ -27,7 +27,10 @@ export interface ResizeOptions<D extends DType = DType> extends OutOption<D> {
   scales?: ArrayLike<number>;
   /** `'nearest'` by default. */
   mode?: (typeof MODES)[number];
-  /** How a position in the result maps to one in the input; `'half_pixel'` by default. */
+  /**
+   * How a position in the result maps to one in the input; `'half_pixel'` by default. With `'pytorch_half_pixel'` an
+   * axis of length 1 samples position 0, as ONNX's specification says; its Python reference samples -0.5.
+   */
   coordinateMode?: (typeof COORDINATE_MODES)[number];
   /** How `'nearest'` rounds that position; `'round_prefer_floor'` by default. */
   nearestMode?: (typeof NEAREST_MODES)[number];

@@ -7,7 +7,7 @@ import { isFloating, isIntegral, sizeOf } from '../../dtype/dtype';
 import { fail, readPixels } from '../../host';
 import { Numbers } from '../../memory/arguments';
 import { Buffer, scratch } from '../../object/buffer';
-import { hold, markTemporaries, releaseSince } from '../../object/temporaries';
+import { hold } from '../../object/temporaries';
 import { newShape, Shape } from '../../tensor/shape';
 import { newTensor, newView, Tensor } from '../../tensor/tensor';
 import { broadcasted, narrowed } from '../../tensor/views';
@@ -18,6 +18,10 @@ import { Scaling, scalePixels } from './scale-pixels';
 
 /** Of a band of pixels and of a strip: enough to share among threads, and little enough to stay in the cache. */
 const BAND_BYTES: u64 = 512 << 10;
+
+function rowsInBand(rowBytes: u64): u32 {
+  return <u32>max(BAND_BYTES / rowBytes, 1);
+}
 
 /** How the picture lies in the result along one axis. */
 @unmanaged
@@ -56,88 +60,109 @@ function shapeOf(rows: u32, cols: u32, channels: u32): Shape {
   return shape;
 }
 
-/** The rows of the picture, as [rows, cols, channels]. */
+/** Makes `view` the `count` rows at `data`. */
+function moveRows(view: Tensor, data: usize, count: u32): Tensor {
+  view.data = data;
+  view.shape.setDim(0, count);
+  return view.settle();
+}
+
+/** The columns of the picture that the result needs. */
 @unmanaged
 class Picture {
-  /** Describes the whole picture. Its data is 0 if that is outside the linear memory. */
-  pixels: Tensor;
+  /** Of the whole picture, or 0 if that is outside the linear memory. */
+  address: usize;
+  rowBytes: u32;
+  col: u32;
   band: usize;
   bandRows: u32;
+  view: Tensor;
 
-  /** Held, and good until the next call: at most `bandRows` rows. */
+  /** At most `bandRows` rows, as [rows, cols, channels], good until the next call. */
   rows(first: u32, count: u32): Tensor {
-    const rows = narrowed(this.pixels, 0, first, count);
-    if (!this.pixels.data) rows.data = readPixels(this.band, <f64>first * <f64>rows.stride(0), rows.count);
-    return rows;
+    const offset = first * this.rowBytes;
+    const start = this.address ? this.address + offset : readPixels(this.band, offset, count * this.rowBytes);
+    return moveRows(this.view, start + this.col * this.view.dim(2), count);
   }
 }
 
 /** Held. */
-function newPicture(address: usize, shape: Shape): Picture {
+function newPicture(address: usize, shape: Shape, across: Placement): Picture {
   const picture = changetype<Picture>(scratch(offsetof<Picture>()));
-  shape.count();
-  const pixels = hold(Tensor.allocate(3, DType.Uint8, 0));
-  pixels.layOutDensely(shape);
-  pixels.data = address;
-  picture.pixels = pixels.settle();
-  const rowBytes = <u64>pixels.stride(0);
-  picture.bandRows = address ? shape.dim(0) : <u32>min(max(BAND_BYTES / rowBytes, 1), shape.dim(0));
-  if (!address) picture.band = scratch(picture.bandRows * rowBytes + 8);
+  picture.address = address;
+  picture.rowBytes = shape.count() / shape.dim(0);
+  picture.col = across.sampling.beginOf(across.first);
+  picture.bandRows = address ? shape.dim(0) : min(rowsInBand(picture.rowBytes), shape.dim(0));
+  if (!address) picture.band = scratch(<u64>picture.bandRows * picture.rowBytes + 8);
+  picture.view = hold(Tensor.allocate(3, DType.Uint8, 0));
+  picture.view.layOutDensely(shape);
+  picture.view.shape.setDim(1, across.sampling.endOf(across.first + across.count - 1) - picture.col);
   return picture;
 }
 
-/** Held: `count` rows of the resized picture, still in `cols` of the original's columns. */
-function resizeDown(picture: Picture, down: Sampling, first: u32, count: u32, col: u32, cols: u32, as: DType): Tensor {
-  if (down.isIdentity) return narrowed(picture.rows(first, count), 1, col, cols);
-  const strip = newTensor(shapeOf(count, cols, picture.pixels.dim(2)), as);
-  const mark = markTemporaries();
-  for (let row = down.beginOf(first), end = down.endOf(first + count - 1); row < end; releaseSince(mark)) {
+/** Fills `strip` with the resized picture's rows from `first` on. */
+function resizeDown(strip: Tensor, picture: Picture, down: Sampling, first: u32, as: DType): Tensor {
+  for (let row = down.beginOf(first), end = down.endOf(first + strip.dim(0) - 1); row < end; ) {
     const rows = min(picture.bandRows, end - row);
-    interpolate(strip, narrowed(picture.rows(row, rows), 1, col, cols), 0, down, as, first, row);
+    interpolate(strip, picture.rows(row, rows), 0, down, as, first, row);
     row += rows;
   }
   return strip;
 }
 
-/** `target` is the part of the result that the picture covers. */
-function draw(target: Tensor, picture: Picture, down: Placement, across: Placement, scaling: Scaling): void {
+/** Held: room for `shape` of the axis's outputs, whose windows it makes; or null if the axis stays as it is. */
+function prepareAxis(placement: Placement, shape: Shape, as: DType): Tensor | null {
+  if (placement.sampling.isIdentity) return null;
+  placement.sampling.weigh(placement.first, placement.count, as);
+  return newTensor(shape, as);
+}
+
+/** Allocates only before its first write, so that a failure leaves `canvas` as it was. */
+function draw(canvas: Tensor, picture: Picture, down: Placement, across: Placement, scaling: Scaling): void {
   const as = typeForTaps(down.sampling, typeForTaps(across.sampling, scaling.as));
-  const channels = picture.pixels.dim(2);
-  const col = across.sampling.beginOf(across.first);
-  const cols = across.sampling.endOf(across.first + across.count - 1) - col;
-  if (!down.sampling.isIdentity) down.sampling.weigh(down.first, down.count, as);
-  if (!across.sampling.isIdentity) across.sampling.weigh(across.first, across.count, as);
-  let stripRows = down.sampling.isIdentity ? picture.bandRows : down.count;
+  const cols = picture.view.dim(1);
+  const channels = picture.view.dim(2);
+  let stripRows = down.sampling.isIdentity ? min(picture.bandRows, down.count) : down.count;
   if (!down.sampling.isIdentity || !across.sampling.isIdentity) {
-    const rowBytes = <u64>max(cols, across.count) * channels * sizeOf(as);
-    stripRows = min(stripRows, <u32>max(BAND_BYTES / rowBytes, 1));
+    stripRows = min(stripRows, rowsInBand(<u64>max(cols, across.count) * channels * sizeOf(as)));
   }
-  const mark = markTemporaries();
-  for (let row: u32 = 0; row < down.count; releaseSince(mark)) {
+  const lowered = prepareAxis(down, shapeOf(stripRows, cols, channels), as);
+  const resized = prepareAxis(across, shapeOf(stripRows, across.count, channels), as);
+  const target = narrowed(narrowed(canvas, 0, down.offset, down.count), 1, across.offset, across.count);
+  const top = target.data;
+  for (let row: u32 = 0; row < down.count; ) {
+    const first = down.first + row;
     const rows = min(stripRows, down.count - row);
-    let strip = resizeDown(picture, down.sampling, down.first + row, rows, col, cols, as);
-    if (!across.sampling.isIdentity) {
-      const resized = newTensor(shapeOf(rows, across.count, channels), as);
-      interpolate(resized, strip, 1, across.sampling, as, across.first, col);
+    let strip = lowered
+      ? resizeDown(moveRows(lowered, lowered.data, rows), picture, down.sampling, first, as)
+      : picture.rows(first, rows);
+    if (resized) {
+      interpolate(moveRows(resized, resized.data, rows), strip, 1, across.sampling, as, across.first, picture.col);
       strip = resized;
     }
-    scalePixels(narrowed(target, 0, row, rows), strip, scaling);
+    scalePixels(moveRows(target, top + row * target.step(0), rows), strip, scaling);
     row += rows;
   }
 }
 
-/** Blackens `target` along `axis` on both sides of the picture. */
-function drawBars(target: Tensor, axis: i32, placement: Placement, scaling: Scaling): void {
+/** As `draw`, with black on both sides of the picture along `axis`. */
+function drawBetweenBars(
+  canvas: Tensor,
+  picture: Picture,
+  down: Placement,
+  across: Placement,
+  scaling: Scaling,
+  axis: i32,
+): void {
+  const placement = axis ? across : down;
   const end = placement.offset + placement.count;
-  if (end == target.dim(axis)) return;
-  const black = newTensor(shapeOf(1, 1, 1), DType.Uint8);
+  const before = narrowed(canvas, axis, 0, placement.offset);
+  const after = narrowed(canvas, axis, end, canvas.dim(axis) - end);
+  const black = broadcasted(newTensor(shapeOf(1, 1, 1), DType.Uint8), canvas.shape);
   store<u8>(black.data, 0);
-  for (let side = 0; side < 2; side++) {
-    const bar = side
-      ? narrowed(target, axis, end, target.dim(axis) - end)
-      : narrowed(target, axis, 0, placement.offset);
-    if (bar.count) scalePixels(bar, broadcasted(black, bar.shape), scaling);
-  }
+  draw(canvas, picture, down, across, scaling);
+  if (before.count) scalePixels(before, black, scaling);
+  scalePixels(after, black, scaling);
 }
 
 /** Held: a batch of one as [rows, cols, channels]. */
@@ -204,9 +229,9 @@ export function fromImage(
   const filter = newFilter(ResizeMode.Linear, true);
   const down = place(filter, pixels.dim(0), canvas.dim(0), zoom);
   const across = place(filter, pixels.dim(1), canvas.dim(1), zoom);
-  const covered = narrowed(narrowed(canvas, 0, down.offset, down.count), 1, across.offset, across.count);
-  draw(covered, newPicture(address, pixels), down, across, scaling);
-  drawBars(canvas, 0, down, scaling);
-  drawBars(canvas, 1, across, scaling);
+  const picture = newPicture(address, pixels, across);
+  if (down.count < canvas.dim(0)) drawBetweenBars(canvas, picture, down, across, scaling, 0);
+  else if (across.count < canvas.dim(1)) drawBetweenBars(canvas, picture, down, across, scaling, 1);
+  else draw(canvas, picture, down, across, scaling);
   return deliver(result, out);
 }

@@ -4,11 +4,10 @@ import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
 import { filterFourLines, filterRows, roundAll } from '../../kernels/filter';
 import { JOB_RECORD } from '../../memory/map';
-import { shapeWith } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
 import { workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
-import { addressAt, isUsable, stageBlockIn, stageBlockOut } from '../blocks';
+import { addressAt, beginAcross, isUsable, stageBlockIn, stageBlockOut } from '../blocks';
 import { loop, Operand } from '../loop';
 import { Sampling } from './sampling';
 
@@ -161,7 +160,7 @@ export function interpolate(
   firstOutput: u32 = 0,
   firstInput: u32 = 0,
 ): void {
-  loop.begin(shapeWith(source.shape, axis, 1));
+  beginAcross(source.shape, axis);
   loop.addInput(source, as);
   loop.addOutput(target, as);
   loop.addOutput(target, as);

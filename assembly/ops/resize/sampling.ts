@@ -42,7 +42,8 @@ function setWeight(window: Window, tap: u32, weight: f64, as: DType): void {
 function weighPair(window: Window, center: f64, as: DType): void {
   const before = floor(center);
   window.begin = <u32>(<i64>before);
-  window.end = window.begin + 1 + u32(center != before);
+  // Rounded as `endOf` rounds it.
+  window.end = <u32>(<i64>ceil(center + 1));
   setWeight(window, 0, 1 - (center - before), as);
   setWeight(window, 1, center - before, as);
 }

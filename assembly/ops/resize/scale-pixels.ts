@@ -6,8 +6,8 @@ import { Lanes, scaleAll, scaleColour, scaleGrey } from '../../kernels/pixels';
 import { Numbers } from '../../memory/arguments';
 import { JOB_RECORD } from '../../memory/map';
 import { Tensor } from '../../tensor/tensor';
-import { withoutAxes } from '../../tensor/views';
 import { STAGE_BYTES, stageArea } from '../../threads/area';
+import { beginAcross } from '../blocks';
 import { loop, Tile, TileVisitor } from '../loop';
 import { stageIn, stageOut } from '../staging';
 
@@ -93,10 +93,9 @@ function planLanes(isPlanar: bool, pixelBytes: i32): void {
 
 /** Both are [rows, cols, channels] and have elements. The source may have an alpha channel besides. */
 export function scalePixels(target: Tensor, source: Tensor, scaling: Scaling): void {
-  const plane = withoutAxes(target, 4);
-  loop.begin(plane.shape);
-  loop.addOutput(plane, scaling.as);
-  loop.addInput(withoutAxes(source, 4), scaling.as);
+  beginAcross(target.shape, 2);
+  loop.addOutput(target, scaling.as);
+  loop.addInput(source, scaling.as);
   loop.arrange(0);
   const from = loop.operand(1);
   loop.fitTiles(STAGE_BYTES / max(from.size, from.computeSize));
