@@ -15,6 +15,15 @@ export declare function allocated(object: usize): void;
 /** Copies `bytes` of the image that `fromImage` is reading to within 8 bytes after `space`, and says where. */
 export declare function readPixels(space: usize, offset: f64, bytes: f64): usize;
 
+/** A held `str`: the shortest text that reads back as `value`. */
+export declare function formatFloat(value: f64): usize;
+
+/** The number that a `str` spells. It throws if there is none. */
+export declare function parseFloatText(text: usize): f64;
+
+/** A held `str`. */
+export declare function dtypeName(dtype: i32): usize;
+
 function asDetail<T>(value: T): f64 {
   if (isReference<T>()) return <f64>changetype<usize>(value);
   else return <f64>value;

@@ -22,6 +22,7 @@ export {
 } from './capi/tensors';
 export { listArgument } from './memory/arguments';
 export { failAllocation } from './memory/checks';
+export { boolOf } from './object/bool';
 export {
   heapBytes,
   isLiveData,
@@ -33,6 +34,13 @@ export {
   trackAllocations,
   verifyHeap,
 } from './object/census';
+export { collectCycles } from './object/collector';
+export { imaginaryPart, newComplex, realPart } from './object/complex';
+export { intFromDigits, intFromI64 } from './object/digits';
+export { newFloat } from './object/float';
+export { seedHashes } from './object/hash';
+export { none } from './object/none';
+export { fillList, fillTable, newNursery, nurse } from './object/nursery';
 export { strChars, strCharWidth, strFromUtf16, strLength } from './object/str';
 export { finish } from './object/temporaries';
 export { arithmetic, divide, modulo } from './ops/arithmetic';
@@ -86,6 +94,49 @@ export {
   transpose,
   unsqueeze,
 } from './ops/views';
+export { builtinType } from './protocols/builtins';
+export {
+  appendItem,
+  bufferData,
+  callObject,
+  charWidthOf,
+  containsItem,
+  delItem,
+  extendList,
+  formOf,
+  getItem,
+  heldBuffer,
+  insertItem,
+  intDigit,
+  intSize,
+  isInstance,
+  isTypeLive,
+  joinItems,
+  listCapacity,
+  negateObject,
+  nextItem,
+  numberOp,
+  objectBytes,
+  objectEquals,
+  objectHash,
+  objectLength,
+  objectOrder,
+  objectRepr,
+  objectSize,
+  objectSummary,
+  popItem,
+  refCountOf,
+  releaseObject,
+  removeItem,
+  retainObject,
+  setItem,
+  sharedCursor,
+  takeObject,
+  typeBase,
+  typeHandle,
+  typeName,
+  typeOf,
+} from './protocols/calls';
 export { boolScalar, complexScalar, integerScalar, numberScalar, scalarValue, stringScalar } from './tensor/scalars';
 export { shapeArgument } from './tensor/shape';
 export {

@@ -4,11 +4,11 @@ import { checkGuard, DEBUG, verifySpans } from '../memory/checks';
 import { heap, MAX_PAGES, PAGE_BYTES } from '../memory/heap';
 import { HEAP_START } from '../memory/map';
 import { Buffer } from './buffer';
-import { bufferType, Obj } from './object';
+import { bufferType, Obj, tensorType } from './object';
 import { dropSpares, keepSpares } from './spares';
 
 /** Receives each object of `reportObjects`. */
-declare function report(object: Obj, typeName: string, bytes: f64): void;
+declare function report(object: Obj, typeName: string, bytes: f64, isTensor: bool): void;
 
 export function liveObjects(): u32 {
   dropSpares();
@@ -40,7 +40,7 @@ export function trackAllocations(isOn: bool): void {
 export function reportObjects(): void {
   walkObjects((block: usize): void => {
     const object = changetype<Obj>(block);
-    report(object, object.type.name, <f64>object.type.sizeOf(object));
+    report(object, object.type.name, <f64>object.type.sizeOf(object), object.type == tensorType);
   });
 }
 

@@ -10,9 +10,20 @@ export class Str extends Obj {
   size: i32;
   /** 1, 2 or 4 bytes. */
   charWidth: i32;
+  /** 0 until it is first needed. */
+  hash: u32;
 
   @inline get chars(): usize {
     return changetype<usize>(this) + offsetof<Str>();
+  }
+
+  @inline get byteLength(): usize {
+    return <usize>this.size * this.charWidth;
+  }
+
+  at(index: i32): u32 {
+    if (this.charWidth == 1) return load<u8>(this.chars + index);
+    return this.charWidth == 2 ? <u32>load<u16>(this.chars + (index << 1)) : load<u32>(this.chars + (index << 2));
   }
 
   put(index: i32, codePoint: u32): void {
@@ -30,7 +41,16 @@ export function newStr(size: i32, widest: u32): Str {
   const text = Objects.allocate<Str>(strType, <usize>bytes);
   text.size = size;
   text.charWidth = charWidth;
+  text.hash = 0;
   return hold(text);
+}
+
+export function areSurrogatePair(first: u32, second: u32): bool {
+  return first >> 10 == 0xd800 >> 10 && second >> 10 == 0xdc00 >> 10;
+}
+
+export function pairedCodePoint(first: u32, second: u32): u32 {
+  return 0x10000 + ((first & 0x3ff) << 10) + (second & 0x3ff);
 }
 
 /** A lone surrogate stands for itself. */
@@ -38,7 +58,7 @@ function codePointAt(unit: usize, end: usize): u32 {
   const first = <u32>load<u16>(unit);
   if ((first & 0xfc00) != 0xd800 || unit + 2 == end) return first;
   const second = <u32>load<u16>(unit, 2);
-  return (second & 0xfc00) == 0xdc00 ? 0x10000 + ((first & 0x3ff) << 10) + (second & 0x3ff) : first;
+  return areSurrogatePair(first, second) ? pairedCodePoint(first, second) : first;
 }
 
 /** Held. */
@@ -74,8 +94,7 @@ export function strChars(text: Str): usize {
 }
 
 function sizeOfStr(object: Obj): usize {
-  const text = changetype<Str>(object);
-  return offsetof<Str>() + <usize>text.size * text.charWidth;
+  return offsetof<Str>() + changetype<Str>(object).byteLength;
 }
 
 defineType(strType, 'str', offsetof<Str>(), 1);

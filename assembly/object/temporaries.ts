@@ -18,6 +18,12 @@ export function keepLastHeld(): void {
   top -= 4;
 }
 
+/** Steals a new reference, to take the place of the first that was held after `mark`. */
+export function replaceHeld(mark: usize, object: Obj): void {
+  release(load<Obj>(mark));
+  store<Obj>(mark, object);
+}
+
 /** A point to `releaseSince`, for loops that would otherwise hold without bound. */
 export function markTemporaries(): usize {
   return top;

@@ -11,7 +11,7 @@ import { wasm } from './wasm.js';
 export type Nested<T> = T | Nested<T>[];
 
 /** V8 ends the process, rather than throwing, when its own heap runs out. */
-const MAX_VALUES = 2 ** 26;
+export const MAX_VALUES = 2 ** 26;
 
 export function dtypeAt(tensor: number): DTypeInfo {
   return DTYPE_BY_CODE[wasm.dtypeOf(tensor)];

@@ -71,9 +71,9 @@ export interface Leak {
 /** Every live object. */
 export function leaks(): Leak[] {
   const found: Leak[] = [];
-  callbacks.report = (object, typeName, bytes) => {
+  callbacks.report = (object, typeName, bytes, isTensor) => {
     const leak: Leak = { type: literalAt(typeName), bytes };
-    if (leak.type === 'tensor') {
+    if (isTensor) {
       leak.shape = shapeAt(wasm.shapeOf(object));
       leak.dtype = DTYPE_BY_CODE[wasm.dtypeOf(object)]?.name;
       if (wasm.isExposed(object)) leak.exposed = true;

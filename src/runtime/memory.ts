@@ -36,7 +36,8 @@ export function shapeAt(address: number): number[] {
   return shape;
 }
 
-/** Reads a string literal of the core's. */
+/** Reads a short AssemblyScript string, such as a literal of the core's. */
 export function literalAt(address: number): string {
-  return String.fromCharCode(...new Uint16Array(heap.buffer, address, heap.getUint32(address - 4, true) / 2));
+  const start = address >>> 0;
+  return String.fromCharCode(...new Uint16Array(heap.buffer, start, heap.getUint32(start - 4, true) / 2));
 }

@@ -10,7 +10,10 @@ export const callbacks = {
   startWorkers(): void {},
   allocated(_object: number): void {},
   readPixels: (space: number, _offset: number, _bytes: number): number => space,
-  report(_object: number, _typeName: number, _bytes: number): void {},
+  report(_object: number, _typeName: number, _bytes: number, _isTensor: number): void {},
+  formatFloat: (_value: number): number => 0,
+  parseFloatText: (_str: number): number => 0,
+  dtypeName: (_code: number): number => 0,
 };
 
 /** Shared, so that growth never detaches a view and workers can run kernels on it. */
@@ -23,9 +26,12 @@ const { module, instance } = instantiateSync(readBinary(), {
     memoryGrew: () => callbacks.memoryGrew(),
     startWorkers: () => callbacks.startWorkers(),
     allocated: (object: number) => callbacks.allocated(object),
+    formatFloat: (value: number) => callbacks.formatFloat(value),
+    parseFloatText: (str: number) => callbacks.parseFloatText(str),
+    dtypeName: (code: number) => callbacks.dtypeName(code),
     readPixels: (space: number, offset: number, bytes: number) => callbacks.readPixels(space, offset, bytes),
   },
-  census: { report: (object: number, typeName: number, bytes: number) => callbacks.report(object, typeName, bytes) },
+  census: { report: (...details: [number, number, number, number]) => callbacks.report(...details) },
 });
 
 export const compiled: WebAssembly.Module = module;

@@ -1,0 +1,44 @@
+// How the host builds nested values. It makes every container first, in a held list called the nursery, and then
+// fills them, so they may share each other and form cycles. A cycle that the call did not keep goes with the nursery.
+import { Form } from '../abi/objects';
+import { collectAmong, expectCycles } from './collector';
+import { List, newList } from './list';
+import { defineType, dictType, listType, nurseryType, Obj, Sequence, setType } from './object';
+import { newTable, Table } from './table';
+import { markTemporaries, releaseSince } from './temporaries';
+
+/** What was held when the nursery was made, itself included. */
+let mark: usize = 0;
+
+/** Held. */
+export function newNursery(count: u32, mayBeCyclic: bool): List {
+  const nursery = newList(count, mayBeCyclic ? nurseryType : listType);
+  mark = markTemporaries();
+  return nursery;
+}
+
+/** Borrowed from the nursery: an empty container with room for `count` items. */
+export function nurse(nursery: List, form: Form, count: u32): Obj {
+  if (form == Form.Array) nursery.push(newList(count));
+  else nursery.push(newTable(form == Form.Map ? dictType : setType, count));
+  releaseSince(mark);
+  return nursery.at(nursery.size - 1);
+}
+
+export function fillList(list: Sequence, item: Obj): void {
+  list.push(item);
+  releaseSince(mark);
+}
+
+export function fillTable(table: Table, key: Obj, value: Obj | null): void {
+  table.put(key, value);
+  releaseSince(mark);
+}
+
+defineType(nurseryType, 'nursery', offsetof<List>(), 4);
+nurseryType.base = nurseryType.layout = listType;
+nurseryType.dealloc = (object: Obj): void => {
+  expectCycles();
+  collectAmong(changetype<List>(object));
+  listType.dealloc(object);
+};

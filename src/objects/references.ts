@@ -1,0 +1,33 @@
+// The two kinds of OMObject: those that own a reference, and the types that `o.type` and `type.base` lend.
+import { fail, failArgument } from '../runtime/errors.js';
+import { type Kind, peek } from '../runtime/lifetime.js';
+import { wasm } from '../runtime/wasm.js';
+
+const release = (pointer: number) => wasm.releaseObject(pointer);
+export const OWNED: Kind = { release, reclaim: release };
+export const BORROWED: Kind = { release() {}, reclaim() {} };
+
+/** For each borrowed type that can die, the handle that tells whether it has. */
+export const typeHandles = new WeakMap<object, number>();
+
+export function isObject(value: unknown): boolean {
+  return (peek(value, OWNED) ?? peek(value, BORROWED)) !== undefined;
+}
+
+/** The address of a live OMObject's object; 0 if there is none. */
+export function livePointerOf(object: unknown): number {
+  const pointer = peek(object, OWNED) ?? peek(object, BORROWED) ?? 0;
+  const handle = typeHandles.get(object as object);
+  return handle && !wasm.isTypeLive(handle) ? 0 : pointer;
+}
+
+export function objectPointerOf(object: unknown, name = 'the object'): number {
+  return peek(object, OWNED) || livePointerOf(object) || failNotLive(object, name);
+}
+
+function failNotLive(object: unknown, name: string): never {
+  if (!isObject(object)) failArgument(name, 'an OMObject', object);
+  if (peek(object, BORROWED))
+    fail('USE_AFTER_FREE', `${name} is a borrowed type that has been freed; retain() it first`);
+  fail('USE_AFTER_FREE', `${name} was disposed, directly or by its scope; keep it until its last use`);
+}
