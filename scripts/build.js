@@ -34,12 +34,19 @@ async function compile(target) {
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
   mkdirSync('build', { recursive: true });
   const { main } = await import('assemblyscript/asc');
-  class Declarations {
+  class Hooks {
+    // A custom runtime gets a shadow stack for a collector that we lack, and no option turns it off. An error thrown
+    // through wasm would never pop it, so enough errors would overflow it.
+    afterParse() {
+      this.program.options.stackSize = 0;
+      this.program.module.useShadowStack = false;
+    }
+
     afterCompile() {
       declareExports(this.program);
     }
   }
-  const { error } = await main(['--target', target], { stderr: process.stderr, transforms: [Declarations] });
+  const { error } = await main(['--target', target], { stderr: process.stderr, transforms: [Hooks] });
   if (error) process.exit(1);
   writeFileSync(stamp, digest);
 }
