@@ -41,6 +41,13 @@ export function onShortage(callback: () => void): void {
   relieveShortage = callback;
 }
 
+let freeGarbage: () => bool = (): bool => false;
+
+/** Registers the last resort before an allocation fails, which says whether it freed anything. */
+export function onExhaustion(callback: () => bool): void {
+  freeGarbage = callback;
+}
+
 function releaseEmptySlabs(): void {
   relieveShortage();
   for (let sizeClass: u32 = 0; sizeClass < CLASS_COUNT; sizeClass++) {
@@ -51,7 +58,8 @@ function releaseEmptySlabs(): void {
   }
 }
 
-function allocateSpan(bytes: usize, use: SpanUse, requested: usize): Span {
+/** null if it freed garbage instead, so that the allocation should start again. */
+function allocateSpan(bytes: usize, use: SpanUse, requested: usize): Span | null {
   const pages = <u32>((bytes + SPAN_HEADER_BYTES + PAGE_BYTES - 1) >> PAGE_SHIFT);
   let span = takeSpan(pages, use);
   if (span) return span;
@@ -61,13 +69,14 @@ function allocateSpan(bytes: usize, use: SpanUse, requested: usize): Span {
   if (span) return span;
   growHeapFor(pages);
   span = takeSpan(pages, use);
-  if (!span) failOutOfMemory(requested);
-  return changetype<Span>(span);
+  if (!span && !freeGarbage()) failOutOfMemory(requested);
+  return span;
 }
 
-function newSlab(sizeClass: u32): Span {
+function newSlab(sizeClass: u32): Span | null {
   const blockBytes = bytesOfClass(sizeClass);
   const slab = allocateSpan(max<usize>(blockBytes * 4, PAGE_BYTES), SpanUse.Slab, blockBytes);
+  if (!slab) return null;
   slab.sizeClass = sizeClass;
   slab.blockBytes = blockBytes;
   slab.blockCount = <u32>(slab.end - slab.firstBlock) / blockBytes;
@@ -85,10 +94,13 @@ function newSlab(sizeClass: u32): Span {
 
 /** A full slab is in no list until one of its blocks is freed. */
 function replaceFullSlab(sizeClass: u32): Span {
-  let slab = load<Span>(partialSlabs(sizeClass));
-  if (changetype<usize>(slab)) slab.unlink(partialSlabs(sizeClass));
+  let slab = load<Span | null>(partialSlabs(sizeClass));
+  if (slab) slab.unlink(partialSlabs(sizeClass));
   else slab = newSlab(sizeClass);
+  // Looking for a span may have freed blocks of the slab that was full.
   const full = currentSlab(sizeClass);
+  if (!slab) return full.firstFree ? full : replaceFullSlab(sizeClass);
+  if (full.firstFree) full.link(partialSlabs(sizeClass));
   if (changetype<usize>(full)) full.used--;
   slab.used++;
   store<Span>(sizeClass << 2, slab, CURRENT_SLABS);
@@ -107,6 +119,7 @@ function refileSlab(slab: Span): void {
 
 function allocateLarge(bytes: usize): usize {
   const span = allocateSpan(bytes, SpanUse.Large, bytes);
+  if (!span) return allocateLarge(bytes);
   span.blockBytes = <u32>(span.end - span.firstBlock);
   span.blockCount = 1;
   span.inverseBlockBytes = 0;

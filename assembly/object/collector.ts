@@ -1,9 +1,11 @@
 // Frees containers that only keep each other alive, by CPython's method: one with more references than the others
 // account for is held from outside, and whatever none of those reach is garbage. It allocates nothing.
-import { walkObjects } from '../memory/blocks';
+import { onExhaustion, walkObjects } from '../memory/blocks';
 import { heap, PAGE_SHIFT } from '../memory/heap';
 import { beginPass, isContainer } from './container';
 import { Container, Obj, release, retain, Sequence, Visit } from './object';
+
+import { dropSpares } from './spares';
 
 /** The heap must grow by at least this much between automatic collections. */
 const LEAST_GROWTH: u32 = 1 << 16;
@@ -110,8 +112,10 @@ export function collectAmong(containers: Sequence): void {
 /** Returns how many objects were freed. */
 export function collectCycles(): u32 {
   if (!mayHaveCycles) return 0;
+  dropSpares();
   const before = heap.liveObjects;
   collect(null);
+  dropSpares();
   mayHaveCycles = hasSurvivors;
   lowWater = heap.liveBytes;
   return before - heap.liveObjects;
@@ -124,3 +128,5 @@ export function collectIfDue(): void {
   const growth = heap.liveBytes - lowWater;
   if (growth > LEAST_GROWTH && growth > lowWater >> 1 && growth >> PAGE_SHIFT > heap.usedPages >> 3) collectCycles();
 }
+
+onExhaustion((): bool => collectCycles() > 0);
