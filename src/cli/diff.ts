@@ -50,7 +50,7 @@ export async function runDiff(args: string[]): Promise<Outcome> {
         rows.push([pair.name, ...cells]);
         if (differs) differing++;
       }
-      const summary = `${differing} of ${showCount(rows.length - 1)} ${differing === 1 ? 'differs' : 'differ'}`;
+      const summary = `${showCount(rows.length - 1)}, ${differing} different`;
       const lines = [...table(rows), '', ...metadataNotes(a.metadata, b.metadata), summary];
       return { lines, status: differing > 0 ? 1 : 0 };
     }),

@@ -239,7 +239,7 @@ describe('diff', () => {
       'right: only in B',
       '',
       'metadata differs, which does not count: "k"',
-      '2 of 3 tensors differ',
+      '3 tensors, 2 different',
     ]);
   });
 
