@@ -1,9 +1,13 @@
+import { passValue, readValue } from '../objects/boxing.js';
+import { OWNED } from '../objects/references.js';
 import { enter, fail } from '../runtime/errors.js';
 import { detach, disposeMember, type INTERNAL, type Kind, peek, Reference } from '../runtime/lifetime.js';
+import { wasm } from '../runtime/wasm.js';
 import type { Tensor } from '../tensor/index.js';
 import type { Metadata } from './stored.js';
 
-const DICT: Kind = { release() {}, reclaim() {} };
+/** Released as any object is, but a kind of its own, so that a `TensorDict` does not pass for an `OMObject`. */
+const DICT: Kind = { ...OWNED };
 
 /**
  * A file's tensors by name, in order. The dict owns them: it lends the same `Tensor` each time, which no scope adopts,
@@ -12,11 +16,12 @@ const DICT: Kind = { release() {}, reclaim() {} };
 export class TensorDict extends Reference implements ReadonlyMap<string, Tensor> {
   /** The file's annotations. A save of this dict writes them too. */
   readonly metadata: Metadata;
+  /** The one wrapper of each tensor in the `dict` object. */
   readonly #tensors: ReadonlyMap<string, Tensor>;
 
   /** @internal Takes over `tensors`, unless it throws. */
   constructor(key: typeof INTERNAL, tensors: ReadonlyMap<string, Tensor>, metadata: Metadata) {
-    super(key, DICT, 1);
+    super(key, DICT, wasm.takeObject(passValue(readValue(tensors, 'TensorDict'))));
     for (const tensor of tensors.values()) detach(tensor);
     this.#tensors = tensors;
     this.metadata = metadata;

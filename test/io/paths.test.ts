@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { zipSync } from 'fflate';
-import { full, memoryStats, scope, tensor } from 'omtensor';
+import { configure, full, leaks, memoryStats, scope, tensor } from 'omtensor';
 import { decodeTensors, encodeTensors, inspect, loadTensor, loadTensors, saveTensor, saveTensors } from 'omtensor/io';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ByteSource } from '../../src/io/bytes/source.js';
 import { loadAll, readContents } from '../../src/io/read.js';
 import { runAsync } from '../../src/io/steps.js';
@@ -72,6 +72,14 @@ describe('loading', () => {
     }
     await expect(load(() => Promise.reject(new Error('EIO')))).rejects.toThrow('EIO');
     await expectFailure(() => load(() => 5), 'BAD_FILE', /became shorter/);
+  });
+
+  test.each(['npz', 'safetensors'])('running out of memory half-way through a .%s frees the rest', async (format) => {
+    const path = folder.path(`a.${format}`);
+    await scope(() => ({ saved: saveTensors(path, { a: tensor([1]), b: tensor(1).broadcastTo([2 ** 21]) }) })).saved;
+    configure({ maxMemory: 2 ** 22 });
+    onTestFinished(() => configure({ maxMemory: 2 ** 32 }));
+    await expectFailure(() => loadTensors(path), 'OUT_OF_MEMORY', /loadTensors: .*tensor "b"/);
   });
 
   test('a tensor loaded after an await belongs to no scope', async () => {
@@ -183,6 +191,14 @@ describe('TensorDict', () => {
 
     using member = scope(() => decode().get('2'));
     expect(member.toArray()).toHaveLength(3);
+  });
+
+  test('is a dict object in the heap; when dropped, it spares the tensors still held', async () => {
+    using held = decode().get('0');
+    const dicts = () => leaks().filter(({ type }) => type === 'dict').length;
+    expect(dicts()).toBe(1);
+    await vi.waitUntil(() => gc() ?? memoryStats().liveObjects === 2, { timeout: 20_000, interval: 5 });
+    expect([dicts(), held.toArray().length]).toEqual([0, 3]);
   });
 
   test('brings its metadata to a save, unless other is given', () => {
