@@ -12,7 +12,9 @@ export type Task = (begin: u32, end: u32) => void;
 /** Below this a job is over before handing part of it to another core pays. */
 const MIN_SHARED_COST: u64 = 768 << 10;
 /** Below this a job is not worth the system call that wakes a worker, or starting one. */
-const MIN_WAKING_COST: u64 = 3 << 20;
+const MIN_WAKING_COST: u64 = 8 << 20;
+/** But a run of smaller jobs is, once they add up to this. */
+const MIN_WAKING_BACKLOG: u64 = 40 << 20;
 /** Chunks also let V8 swap in optimised code during the first large call. */
 const CHUNK_COST: u64 = 192 << 10;
 /** How often an idle worker looks for a job before it sleeps: some hundreds of microseconds. */
@@ -39,6 +41,7 @@ class Job {
 const job = changetype<Job>(POOL_RECORD);
 job.threads = MAX_THREADS;
 let hasAskedForWorkers = false;
+let backlog: u64 = 0;
 
 export function limitThreads(threads: i32): void {
   job.threads = threads;
@@ -70,6 +73,7 @@ function runChunks(isWorker: bool): bool {
 }
 
 function summonWorkers(): void {
+  backlog = 0;
   if (!hasAskedForWorkers) {
     hasAskedForWorkers = true;
     startWorkers();
@@ -92,7 +96,8 @@ export function inParallel(task: Task, count: u32, itemCost: u64): void {
   job.memoryPages = memory.size();
   store<i32>(UNFINISHED, chunks);
   atomic.store<u32>(UNCLAIMED, chunks << 16);
-  if (cost >= MIN_WAKING_COST && job.threads > 1) summonWorkers();
+  backlog += cost;
+  if (job.threads > 1 && (cost >= MIN_WAKING_COST || backlog >= MIN_WAKING_BACKLOG)) summonWorkers();
   runChunks(false);
   while (atomic.load<i32>(UNFINISHED)) {}
 }

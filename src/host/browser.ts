@@ -29,3 +29,13 @@ export function spawn(source: string, data: unknown): void {
 export function print(text: string): void {
   console.log(text);
 }
+
+/** Copies `source` to the start of `target`. */
+export function copyBytes(target: Uint8Array, source: Uint8Array): void {
+  target.set(source);
+}
+
+/** A copy in an ArrayBuffer of its own. */
+export function copyOfBytes(source: Uint8Array): ArrayBuffer {
+  return source.slice().buffer;
+}

@@ -30,3 +30,20 @@ export function spawn(source: string, data: unknown): void {
 export function print(text: string): void {
   process.stdout.write(text);
 }
+
+/** Below this, calling into Node costs more than it saves. */
+const BULK_BYTES = 1024;
+
+// V8 copies shared memory a word at a time, or a byte at a time if the addresses differ modulo 8. Filling a Buffer
+// from an array is a plain memcpy, and 2 to 15 times as fast.
+
+/** Copies `source` to the start of `target`, which it does not overlap. */
+export function copyBytes(target: Uint8Array, source: Uint8Array): void {
+  if (source.length < BULK_BYTES) target.set(source);
+  else Buffer.prototype.fill.call(target, source, 0, source.length);
+}
+
+/** A copy in an ArrayBuffer of its own. */
+export function copyOfBytes(source: Uint8Array): ArrayBuffer {
+  return (source.length < BULK_BYTES ? source.slice() : Buffer.alloc(source.length, source)).buffer as ArrayBuffer;
+}

@@ -1,3 +1,4 @@
+import { copyBytes } from '#host';
 import { isList, readDType, readShape } from '../runtime/arguments.js';
 import { type DType, type DTypeInfo, dtypeOfArray, type TypedArray } from '../runtime/dtypes.js';
 import { describe, enter, fail, failArgument } from '../runtime/errors.js';
@@ -17,7 +18,7 @@ function fromSmallElements(bytes: TypedArray, shape: number[], dtype: DTypeInfo)
   checkCount(bytes.length, shape, `bytes for ${dtype.name}`, Math.ceil(countOf(shape) / (isPacked ? 2 : 1)));
   return filled(shape, dtype, (tensor) => {
     const elements = bytesOf(tensor);
-    if (bytes.length) elements.set(bytes as Uint8Array);
+    if (bytes.length) copyBytes(elements, new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
     if (isPacked) unpackNibbles(elements, dtype.name === 'int4');
     else normalizeBooleans(elements);
   });

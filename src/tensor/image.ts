@@ -1,3 +1,4 @@
+import { copyBytes } from '#host';
 import { DType as Code } from '../../assembly/abi/dtypes.js';
 import {
   type Integers,
@@ -60,9 +61,9 @@ const NO_PIXELS = new Uint8Array(0);
 let reading: Uint8Array = NO_PIXELS;
 
 callbacks.readPixels = (space, offset, bytes) => {
-  // A copy into shared memory is several times slower unless both addresses are alike modulo 8.
+  // In a browser, a copy into shared memory is several times slower unless both addresses are alike modulo 8.
   const target = space + ((reading.byteOffset + offset - space) & 7);
-  bytesAt(target, bytes).set(reading.subarray(offset, offset + bytes));
+  copyBytes(bytesAt(target, bytes), reading.subarray(offset, offset + bytes));
   return target;
 };
 

@@ -1,3 +1,4 @@
+import { copyOfBytes } from '#host';
 import { type Integers, readIntegers } from '../runtime/arguments.js';
 import {
   dtypeAt,
@@ -56,9 +57,14 @@ function entering(name: string, tensor: unknown): number {
 function copyOut(pointer: number): ArrayBuffer {
   const { code, size } = dtypeAt(pointer);
   wasm.checkHasRawBytes(code);
-  const bytes = bytesAt(wasm.readAs(pointer, code), wasm.countOf(pointer) * size).slice();
-  wasm.finish();
-  return bytes.buffer;
+  const bytes = bytesAt(wasm.readAs(pointer, code), wasm.countOf(pointer) * size);
+  try {
+    return copyOfBytes(bytes);
+  } catch {
+    fail('OUT_OF_MEMORY', `JS could not allocate an array of ${bytes.length} bytes; copy a slice at a time`);
+  } finally {
+    wasm.finish();
+  }
 }
 
 export interface Tensor<D extends DType = DType> extends Families<D> {}

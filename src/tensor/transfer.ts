@@ -1,4 +1,5 @@
 // Copies JS data into new tensors.
+import { copyBytes } from '#host';
 import { DType as Code } from '../../assembly/abi/dtypes.js';
 import { MAX_RANK } from '../../assembly/abi/limits.js';
 import { isList, passShape } from '../runtime/arguments.js';
@@ -46,7 +47,7 @@ export function fromRawBytes(view: ArrayBufferView, shape: readonly number[], dt
   checkCount(byteLength, shape, `bytes for ${dtype.name}`, countOf(shape) * dtype.size);
   return filled(shape, dtype, (tensor) => {
     // A detached buffer has no bytes, and refuses even an empty view.
-    if (byteLength) bytesOf(tensor).set(new Uint8Array(buffer, byteOffset, byteLength));
+    if (byteLength) copyBytes(bytesOf(tensor), new Uint8Array(buffer, byteOffset, byteLength));
     wasm.checkElements(pointerOf(tensor));
   });
 }

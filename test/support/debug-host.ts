@@ -1,4 +1,4 @@
 import { readFileSync } from 'node:fs';
 
-export { coreCount, print, spawn } from '../../src/host/node.js';
+export * from '../../src/host/node.js';
 export const readBinary = () => readFileSync(new URL('../../build/omtensor.debug.wasm', import.meta.url));

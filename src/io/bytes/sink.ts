@@ -1,3 +1,4 @@
+import { copyBytes } from '#host';
 import { OMError } from '../../runtime/errors.js';
 import { type Steps, wait } from '../steps.js';
 
@@ -29,7 +30,7 @@ export class MemorySink implements ByteSink {
   // biome-ignore lint/correctness/useYield: memory never makes the writer wait
   *write(bytes: Uint8Array): Steps {
     this.reserve(bytes.length);
-    this.#bytes.set(bytes, this.#length);
+    copyBytes(this.#bytes.subarray(this.#length), bytes);
     this.#length += bytes.length;
   }
 
@@ -57,7 +58,7 @@ export class FileSink implements ByteSink {
   *write(bytes: Uint8Array): Steps {
     if (this.#length + bytes.length > BUFFER_BYTES) yield* this.flush();
     if (bytes.length > BUFFER_BYTES) return yield* wait(this.append(bytes));
-    this.#buffer.set(bytes, this.#length);
+    copyBytes(this.#buffer.subarray(this.#length), bytes);
     this.#length += bytes.length;
   }
 

@@ -1,3 +1,4 @@
+import { copyBytes } from '#host';
 import { badFile } from '../errors.js';
 import { type Steps, wait } from '../steps.js';
 
@@ -38,7 +39,7 @@ export class ByteSource {
   *readInto(target: Uint8Array, position: number): Steps {
     const { length } = target;
     if (length < READ_AHEAD_BYTES || this.#holds(position, length))
-      return target.set(yield* this.read(position, length));
+      return copyBytes(target, yield* this.read(position, length));
     this.#checkRange(position, length);
     yield* this.#fetchAll(target, position);
   }
