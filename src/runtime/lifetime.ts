@@ -1,4 +1,5 @@
 // Who releases a wrapper's reference: `dispose`, the enclosing scope, or failing both the garbage collector.
+/// <reference lib="esnext.disposable" preserve="true" />
 import { fail } from './errors.js';
 import { collected, pressCollector } from './pressure.js';
 
