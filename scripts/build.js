@@ -67,7 +67,7 @@ async function bundle() {
   ]) {
     rmSync(`dist/${platform}`, { recursive: true, force: true });
     await build({
-      entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+      entryPoints: entries,
       outdir: `dist/${platform}`,
       platform,
       format: 'esm',
