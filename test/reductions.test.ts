@@ -249,6 +249,7 @@ scoped('a product survives partial products that overflow or underflow', () => {
       [1, 2, 3, 4],
     ];
     expect(tensor(rows, [4, 4], dtype).prod(1).toArray()).toEqual([0, -Infinity, NaN, 24]);
+    expect(full([3000], 0.5, dtype).prod().item()).toBe(0);
   }
 });
 
@@ -278,4 +279,13 @@ scoped('narrow rows, rank 32 and more than 2^31 elements', () => {
   expect(deep.max().item()).toBe(Math.max(...deep.toTypedArray()));
   const vast = full([65535], 255, 'uint8').broadcastTo([40000, 65535]);
   expect(vast.sum().item()).toBe(255n * 65535n * 40000n);
+});
+
+scoped('any and all look past a start that settles only some results', () => {
+  const flags = zeros([3, 5000], 'bool');
+  flags.set([0, 2], true);
+  flags.set([1, 4999], true);
+  expect(flags.any(1).toArray()).toEqual([true, true, false]);
+  expect(flags.not().all(1).toArray()).toEqual([false, false, true]);
+  expect([flags.any().item(), flags.not().all().item()]).toEqual([true, false]);
 });

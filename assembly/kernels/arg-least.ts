@@ -1,7 +1,7 @@
 // Finds the first least element, in the order that `Least` gives. A NaN is below everything.
 import { stageArea } from '../threads/area';
 import { Floats } from './floats';
-import { EACH_ROW, Fold, Tree } from './fold';
+import { EACH_ROW, Fold, foldKernel, Tree } from './fold';
 import { Least } from './folds';
 import { Simd } from './simd';
 
@@ -172,6 +172,22 @@ export function argLeast<T, Index>(): Fold {
       }
       v128.store(out, position);
       v128.store(out + values, v128.xor(best, flips));
+    }
+  };
+}
+
+/** As `argLeast` with i32 positions, for 8-bit and 16-bit integers, but along rows only. */
+export function argLeastOfNarrowRows<T>(): Fold {
+  return (out: usize, source: usize, rowStep: isize, rows: i32, cols: i32, _above: i32, flips: v128): void => {
+    const least = foldKernel<Least, T>();
+    let value = stageArea(2) + ((out - stageArea(0)) >> 2) * sizeof<T>();
+    for (; rows; rows--, out += 4, value += sizeof<T>(), source += rowStep) {
+      least(value, source, 0, 1, cols, EACH_ROW, flips);
+      const wanted = v128.load_splat<T>(value);
+      let at = source;
+      while (!i8x16.bitmask(v128.eq<T>(v128.load(at), wanted))) at += 16;
+      const found = i8x16.bitmask(v128.eq<T>(v128.load(at), wanted));
+      store<i32>(out, <i32>((at - source + ctz(found)) / sizeof<T>()));
     }
   };
 }

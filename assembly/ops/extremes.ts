@@ -3,18 +3,20 @@ import { DType } from '../abi/dtypes';
 import { ErrorCode } from '../abi/errors';
 import { computeTypeOf, isFloating, Kind, kindOf, requireReal, sizeOf } from '../dtype/dtype';
 import { fail } from '../host';
-import { argLeast } from '../kernels/arg-least';
+import { argLeast, argLeastOfNarrowRows } from '../kernels/arg-least';
 import { Fold, foldKernel } from '../kernels/fold';
 import { Least } from '../kernels/folds';
 import { Numbers } from '../memory/arguments';
-import { numberScalar } from '../tensor/scalars';
+import { numberScalar, RANK_ZERO } from '../tensor/scalars';
 import { newShape, resolveAxes, Shape, shapeWith } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
-import { flipped, withUnitAxes } from '../tensor/views';
-import { copyElements, reshaped } from './copy';
-import { foldInto, reducedShape } from './fold';
-import { blockLength, blocksAlong, Folder, foldAxis, folderOf, foldSmall } from './fold-pass';
+import { flipped, narrowed, withUnitAxes } from '../tensor/views';
+import { copyElements, reshaped, SMALL_COUNT } from './copy';
+import { foldInto, nextAxis, reducedShape } from './fold';
+import { blockLength, blocksAlong, Folder, foldAxis, folderOf, foldSmall, suitsRuns } from './fold-pass';
 import { deliver } from './results';
+
+const PROBE_LENGTH: u32 = 16;
 
 /** The setting that makes `Least` find the least or the greatest element of `as`. */
 function flipsFor(as: DType, isGreatest: bool): v128 {
@@ -56,6 +58,19 @@ export function extremeOf(source: Tensor, axes: u32, shape: Shape, dtype: DType,
   return result;
 }
 
+/** Held: `any` or `all`. The first few elements of a long axis often settle every result, so they are tried alone. */
+export function truthOf(source: Tensor, axes: u32, shape: Shape, isAny: bool): Tensor {
+  if (axes && source.count > SMALL_COUNT) {
+    const axis = nextAxis(source, axes);
+    if (source.dim(axis) >= 16 * PROBE_LENGTH) {
+      const probe = extremeOf(narrowed(source, axis, 0, PROBE_LENGTH), axes, shape, DType.Bool, isAny);
+      const agreed = extremeOf(probe, resolveAxes(null, probe.rank), RANK_ZERO, DType.Bool, !isAny);
+      if (load<bool>(agreed.data) == isAny) return probe;
+    }
+  }
+  return extremeOf(source, axes, shape, DType.Bool, isAny);
+}
+
 function finderOf(dtype: DType, isGreatest: bool): Folder {
   const as = sizeOf(dtype) >= 4 ? dtype : isFloating(dtype) ? DType.Float32 : DType.Int32;
   const isWide = sizeOf(as) == 8;
@@ -66,10 +81,24 @@ function finderOf(dtype: DType, isGreatest: bool): Folder {
   return folder;
 }
 
+/** For runs of small integers, which need not be widened. */
+function narrowFinderOf(dtype: DType, isGreatest: bool): Folder {
+  const as = computeTypeOf(dtype);
+  const folder = folderOf(
+    sizeOf(as) == 1 ? argLeastOfNarrowRows<i8>() : argLeastOfNarrowRows<i16>(),
+    as,
+    flipsFor(as, isGreatest),
+  );
+  folder.writes = DType.Int32;
+  return folder;
+}
+
 /** Fills `result`, which is dense, with the first position along `axis` of each least or greatest element. */
 function findInto(result: Tensor, source: Tensor, axis: i32, isGreatest: bool): void {
-  const folder = finderOf(source.dtype, isGreatest);
+  let folder = finderOf(source.dtype, isGreatest);
   if (foldSmall(result, source, 1 << axis, folder)) return;
+  if (source.itemSize < 4 && !isFloating(source.dtype) && suitsRuns(source, axis))
+    folder = narrowFinderOf(source.dtype, isGreatest);
   const blocks = blocksAlong(source, axis, folder);
   if (blocks == 1) {
     foldAxis(result.rank == source.rank ? result : withUnitAxes(result, 1 << axis), null, source, axis, folder);

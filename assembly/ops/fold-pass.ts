@@ -145,7 +145,7 @@ export function foldBlocks(
 }
 
 /** Whether to fold `axis` by runs along it, rather than by rows across it. */
-function suitsRuns(tensor: Tensor, axis: i32): bool {
+export function suitsRuns(tensor: Tensor, axis: i32): bool {
   if (tensor.dim(axis) < SHORT_RUN) return tensor.count / tensor.dim(axis) < 4;
   let finer: u32 = 1;
   for (let other = 0; other < tensor.rank; other++) {

@@ -36,7 +36,7 @@ function withAxesMerged(source: Tensor, axes: u32): Tensor {
 }
 
 /** The longest of the axes, unless a dense one is long enough to be quick. */
-function nextAxis(tensor: Tensor, axes: u32): i32 {
+export function nextAxis(tensor: Tensor, axes: u32): i32 {
   let best = <i32>ctz(axes);
   for (let axis = best; axis < tensor.rank; axis++) {
     if (!hasAxis(axes, axis)) continue;

@@ -1,4 +1,3 @@
-import { DType } from '../abi/dtypes';
 import { Reduction } from '../abi/reductions';
 import { isComplex, requireNumeric, requireReal } from '../dtype/dtype';
 import { sumTypeOf } from '../dtype/promotion';
@@ -7,7 +6,7 @@ import { resolveAxes, Shape } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
 import { complexPart } from '../tensor/views';
 import { copyElements } from './copy';
-import { extremeOf } from './extremes';
+import { extremeOf, truthOf } from './extremes';
 import { reducedShape } from './fold';
 import { meanOf, normOf } from './moments';
 import { deliver } from './results';
@@ -28,7 +27,7 @@ function reducedReals(op: Reduction, source: Tensor, axes: u32, shape: Shape): T
     case Reduction.Max:
       return extremeOf(source, axes, shape, source.dtype, op == Reduction.Max);
     default:
-      return extremeOf(source, axes, shape, DType.Bool, op == Reduction.Any);
+      return truthOf(source, axes, shape, op == Reduction.Any);
   }
 }
 
