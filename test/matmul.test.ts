@@ -56,6 +56,7 @@ scoped('products that cross tiles and blocks are right for mixed dtypes and any 
       [length(9, 5000), 1],
       [length(9, 900), length(9)],
       [length(9), length(9, 900)],
+      [length(3, 40), length(1500)],
     ]);
     const depth = Math.min(length(20, 600, 5000, 40000), Math.ceil(3e6 / (rows + 3) / (cols + 3)));
     const dtypes = ['float32', 'float32', 'float64', 'float16', 'int8', 'int32', 'int64'];

@@ -130,6 +130,18 @@ scoped('large images cross tiles in either layout', () => {
   }, 0.2);
 });
 
+scoped('pictures that shrink by much match the model', () => {
+  forAllDraws((draw) => {
+    const dtype = draw.pick(['float32', 'uint8']);
+    const [rows, cols] = [draw.int(2, 12), draw.int(5, 24)];
+    const [before, after] = [draw.pick([[], [2], [2, 3]]), draw.pick([[], [draw.int(1, 5)]])];
+    const t = draw.tensor([...before, rows, cols, ...after], dtype, () => draw.int(0, 255));
+    const sizes = [...before, draw.int(1, rows - 1), draw.int(1, Math.floor(cols / 2.5)), ...after];
+    const options = { sizes, mode: 'linear', coordinateMode: draw.pick(COORDINATE_MODES) };
+    expectRounded(t.resize(options).toTypedArray(), naiveResize(valuesOf(t), t.shape, options).values, dtype, 1e-4);
+  });
+});
+
 scoped('the defaults are those of ONNX', () => {
   const t = tensor([1, 2, 3, 4]);
   expect(t.resize({ scales: [0.6] }).toArray()).toEqual([1, 3]);

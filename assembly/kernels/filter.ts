@@ -1,5 +1,7 @@
 // Weighted sums of neighbouring rows, in f32 or f64: the one kernel of interpolation along any axis.
 
+import { Simd, storePart } from './simd';
+
 /** The inputs from `begin` up to `end` that make one output. Their weights follow it. */
 @unmanaged
 export class Window {
@@ -129,6 +131,58 @@ export function filterFourLines<T>(
     const rows = source + window.begin * sourceStep;
     const weightsEnd = window.weights + (window.end - window.begin) * sizeof<T>();
     Sums.four<T>(target, targetGap, rows, sourceGap, sourceStep, window.weights, weightsEnd, false, bytes, false);
+  }
+}
+
+class Pixels {
+  @inline static load<T>(source: usize): v128 {
+    return isFloat<T>() ? v128.load(source) : f32x4.convert_i32x4_s(Simd.widen<u8, i32>(v128.load32_zero(source)));
+  }
+
+  /** The pixel at `source`, mixed with the one `below` bytes on, unless that is 0. */
+  @inline static mixed<T>(source: usize, below: isize, upper: v128, lower: v128): v128 {
+    const pixel = Pixels.load<T>(source);
+    return below ? f32x4.add(f32x4.mul(pixel, upper), f32x4.mul(Pixels.load<T>(source + below), lower)) : pixel;
+  }
+}
+
+/**
+ * One dense row of linear interpolation along two axes at once, for pixels of up to four f32 or u8 `channels`, and windows of
+ * one or two inputs. `down` is the row's window, and `source` its first row.
+ */
+export function bilinearRow<T>(
+  target: usize,
+  source: usize,
+  rowStep: isize,
+  colStep: isize,
+  down: Window,
+  windows: usize,
+  windowStep: usize,
+  count: u32,
+  channels: i32,
+): void {
+  const targetStep = channels * sizeof<T>();
+  const below = down.end - down.begin > 1 ? rowStep : 0;
+  const upper = v128.load32_splat(down.weights);
+  const lower = v128.load32_splat(down.weights, 4);
+  // Adding 2^23 leaves the value, rounded half to even, in the low bits.
+  const rounder = f32x4.splat(8388608);
+  const lowBytes = i8x16.shl(Simd.byteIndexes(), 2);
+  for (; count; count--, windows += windowStep, target += targetStep) {
+    const across = changetype<Window>(windows);
+    const left = source + across.begin * colStep;
+    let pixel = Pixels.mixed<T>(left, below, upper, lower);
+    if (across.end - across.begin > 1) {
+      const right = f32x4.mul(
+        Pixels.mixed<T>(left + colStep, below, upper, lower),
+        v128.load32_splat(across.weights, 4),
+      );
+      pixel = f32x4.add(f32x4.mul(pixel, v128.load32_splat(across.weights)), right);
+    }
+    if (!isFloat<T>()) pixel = i8x16.swizzle(f32x4.add(pixel, rounder), lowBytes);
+    // What a wide store spills, the pixels after it overwrite.
+    if (count >= 4 || channels == 4) Simd.storeLow(target, pixel, 4 * sizeof<T>());
+    else storePart(target, pixel, targetStep);
   }
 }
 

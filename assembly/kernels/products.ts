@@ -11,6 +11,16 @@ class Sums {
     return v128.add<T>(sum, Simd.mul<T>(a, b));
   }
 
+  @inline static ofFourRows<T>(b: usize, bStep: isize, x0: v128, x1: v128, x2: v128, x3: v128): v128 {
+    const upper = Sums.plus<T>(Simd.mul<T>(v128.load(b), x0), v128.load(b + bStep), x1);
+    const lower = Sums.plus<T>(Simd.mul<T>(v128.load(b + 2 * bStep), x2), v128.load(b + 3 * bStep), x3);
+    return v128.add<T>(upper, lower);
+  }
+
+  @inline static plusPair<T>(sum: v128, a: usize, low: v128, high: v128): v128 {
+    return v128.add<T>(sum, Sums.plus<T>(Simd.mul<T>(v128.load(a), low), v128.load(a, 16), high));
+  }
+
   /** Stores, or adds, the first `bytes` of a vector. */
   @inline static put<T>(c: usize, sum: v128, bytes: i32, adds: bool): void {
     if (adds) sum = v128.add<T>(sum, v128.load(c));
@@ -33,14 +43,15 @@ class Sums {
   }
 }
 
-/** Up to four dense rows of `a` times a panel of `b`, `bytes` wide: more than one vector, and at most two. */
-export function multiplyPanel<T>(
+/** Up to four dense rows of `a` times panels of `b`, `bytes` wide in all. The last is wider than one vector. */
+export function multiplyPanels<T>(
   c: usize,
   cStep: isize,
-  a: usize,
+  strip: usize,
   aStep: isize,
-  b: usize,
+  panel: usize,
   bStep: isize,
+  panelStep: isize,
   rows: i32,
   bytes: i32,
   depth: i32,
@@ -50,60 +61,64 @@ export function multiplyPanel<T>(
   const second = rows > 1 ? aStep : 0;
   const third = rows > 2 ? 2 * aStep : second;
   const fourth = rows > 3 ? 3 * aStep : third;
-  let left0 = i32x4.splat(0);
-  let left1 = left0;
-  let left2 = left0;
-  let left3 = left0;
-  let right0 = left0;
-  let right1 = left0;
-  let right2 = left0;
-  let right3 = left0;
-  const last = a + (depth - 1) * sizeof<T>();
-  // Two steps a turn. The exit between them also stops V8 from loading for both at once, and running out of registers.
-  do {
-    const a1 = a + second;
-    const a2 = a + third;
-    const a3 = a + fourth;
-    let left = v128.load(b);
-    let right = v128.load(b, 16);
-    let factor = v128.load_splat<T>(a);
-    left0 = Sums.plus<T>(left0, factor, left);
-    right0 = Sums.plus<T>(right0, factor, right);
-    factor = v128.load_splat<T>(a1);
-    left1 = Sums.plus<T>(left1, factor, left);
-    right1 = Sums.plus<T>(right1, factor, right);
-    factor = v128.load_splat<T>(a2);
-    left2 = Sums.plus<T>(left2, factor, left);
-    right2 = Sums.plus<T>(right2, factor, right);
-    factor = v128.load_splat<T>(a3);
-    left3 = Sums.plus<T>(left3, factor, left);
-    right3 = Sums.plus<T>(right3, factor, right);
-    if (a == last) break;
-    b += bStep;
-    left = v128.load(b);
-    right = v128.load(b, 16);
-    factor = v128.load_splat<T>(a, sizeof<T>());
-    left0 = Sums.plus<T>(left0, factor, left);
-    right0 = Sums.plus<T>(right0, factor, right);
-    factor = v128.load_splat<T>(a1, sizeof<T>());
-    left1 = Sums.plus<T>(left1, factor, left);
-    right1 = Sums.plus<T>(right1, factor, right);
-    factor = v128.load_splat<T>(a2, sizeof<T>());
-    left2 = Sums.plus<T>(left2, factor, left);
-    right2 = Sums.plus<T>(right2, factor, right);
-    factor = v128.load_splat<T>(a3, sizeof<T>());
-    left3 = Sums.plus<T>(left3, factor, left);
-    right3 = Sums.plus<T>(right3, factor, right);
-    a += 2 * sizeof<T>();
-    b += bStep;
-  } while (a <= last);
-  Sums.putPair<T>(c, left0, right0, bytes, adds);
-  if (rows > 1) Sums.putPair<T>(c + cStep, left1, right1, bytes, adds);
-  if (rows > 2) Sums.putPair<T>(c + 2 * cStep, left2, right2, bytes, adds);
-  if (rows > 3) Sums.putPair<T>(c + 3 * cStep, left3, right3, bytes, adds);
+  const last = strip + (depth - 1) * sizeof<T>();
+  for (; bytes > 0; bytes -= PANEL_BYTES, c += PANEL_BYTES, panel += panelStep) {
+    let a = strip;
+    let b = panel;
+    let left0 = i32x4.splat(0);
+    let left1 = left0;
+    let left2 = left0;
+    let left3 = left0;
+    let right0 = left0;
+    let right1 = left0;
+    let right2 = left0;
+    let right3 = left0;
+    // Two steps a turn. The exit between them also stops V8 from loading for both at once, and running out of registers.
+    do {
+      const a1 = a + second;
+      const a2 = a + third;
+      const a3 = a + fourth;
+      let left = v128.load(b);
+      let right = v128.load(b, 16);
+      let factor = v128.load_splat<T>(a);
+      left0 = Sums.plus<T>(left0, factor, left);
+      right0 = Sums.plus<T>(right0, factor, right);
+      factor = v128.load_splat<T>(a1);
+      left1 = Sums.plus<T>(left1, factor, left);
+      right1 = Sums.plus<T>(right1, factor, right);
+      factor = v128.load_splat<T>(a2);
+      left2 = Sums.plus<T>(left2, factor, left);
+      right2 = Sums.plus<T>(right2, factor, right);
+      factor = v128.load_splat<T>(a3);
+      left3 = Sums.plus<T>(left3, factor, left);
+      right3 = Sums.plus<T>(right3, factor, right);
+      if (a == last) break;
+      b += bStep;
+      left = v128.load(b);
+      right = v128.load(b, 16);
+      factor = v128.load_splat<T>(a, sizeof<T>());
+      left0 = Sums.plus<T>(left0, factor, left);
+      right0 = Sums.plus<T>(right0, factor, right);
+      factor = v128.load_splat<T>(a1, sizeof<T>());
+      left1 = Sums.plus<T>(left1, factor, left);
+      right1 = Sums.plus<T>(right1, factor, right);
+      factor = v128.load_splat<T>(a2, sizeof<T>());
+      left2 = Sums.plus<T>(left2, factor, left);
+      right2 = Sums.plus<T>(right2, factor, right);
+      factor = v128.load_splat<T>(a3, sizeof<T>());
+      left3 = Sums.plus<T>(left3, factor, left);
+      right3 = Sums.plus<T>(right3, factor, right);
+      a += 2 * sizeof<T>();
+      b += bStep;
+    } while (a <= last);
+    Sums.putPair<T>(c, left0, right0, bytes, adds);
+    if (rows > 1) Sums.putPair<T>(c + cStep, left1, right1, bytes, adds);
+    if (rows > 2) Sums.putPair<T>(c + 2 * cStep, left2, right2, bytes, adds);
+    if (rows > 3) Sums.putPair<T>(c + 3 * cStep, left3, right3, bytes, adds);
+  }
 }
 
-/** As `multiplyPanel`, for at most one vector's width. */
+/** As `multiplyPanels`, for one panel of at most one vector's width. */
 export function multiplyHalfPanel<T>(
   c: usize,
   cStep: isize,
@@ -160,15 +175,15 @@ export function dotRows<T>(c: usize, a: usize, aStep: isize, x: usize, rows: i32
     let sum3 = sum0;
     let at: usize = 0;
     if (rows == 1) {
-      for (; at != pairs; at += 32) sum0 = Dots.plusPair<T>(sum0, a + at, v128.load(x + at), v128.load(x + at, 16));
+      for (; at != pairs; at += 32) sum0 = Sums.plusPair<T>(sum0, a + at, v128.load(x + at), v128.load(x + at, 16));
     }
     for (; at != pairs; at += 32) {
       const low = v128.load(x + at);
       const high = v128.load(x + at, 16);
-      sum0 = Dots.plusPair<T>(sum0, a + at, low, high);
-      sum1 = Dots.plusPair<T>(sum1, a1 + at, low, high);
-      sum2 = Dots.plusPair<T>(sum2, a2 + at, low, high);
-      sum3 = Dots.plusPair<T>(sum3, a3 + at, low, high);
+      sum0 = Sums.plusPair<T>(sum0, a + at, low, high);
+      sum1 = Sums.plusPair<T>(sum1, a1 + at, low, high);
+      sum2 = Sums.plusPair<T>(sum2, a2 + at, low, high);
+      sum3 = Sums.plusPair<T>(sum3, a3 + at, low, high);
     }
     for (; at < bytes; at += 16) {
       const mask = Simd.firstBytes(min<usize>(bytes - at, 16));
@@ -186,28 +201,24 @@ export function dotRows<T>(c: usize, a: usize, aStep: isize, x: usize, rows: i32
   }
 }
 
-class Dots {
-  @inline static plusPair<T>(sum: v128, a: usize, low: v128, high: v128): v128 {
-    return v128.add<T>(sum, Sums.plus<T>(Simd.mul<T>(v128.load(a), low), v128.load(a, 16), high));
-  }
-}
-
-/** Adds each dense row of `b`, scaled by its element of the dense `x`, to `c`, which is padded to whole vectors. */
+/** Adds each dense row of `b`, scaled by its element of the dense `x`, to `c`. */
 export function addScaledRows<T>(c: usize, x: usize, b: usize, bStep: isize, bytes: usize, depth: i32): void {
   for (; depth >= 4; depth -= 4, x += 4 * sizeof<T>(), b += 4 * bStep) {
     const x0 = v128.load_splat<T>(x);
     const x1 = v128.load_splat<T>(x + sizeof<T>());
     const x2 = v128.load_splat<T>(x + 2 * sizeof<T>());
     const x3 = v128.load_splat<T>(x + 3 * sizeof<T>());
-    for (let to = c, from = b, end = c + bytes; to < end; to += 16, from += 16) {
-      const upper = Sums.plus<T>(Simd.mul<T>(v128.load(from), x0), v128.load(from + bStep), x1);
-      const lower = Sums.plus<T>(Simd.mul<T>(v128.load(from + 2 * bStep), x2), v128.load(from + 3 * bStep), x3);
-      Sums.put<T>(to, v128.add<T>(upper, lower), 16, true);
+    let to = c;
+    let from = b;
+    for (const end = c + (bytes & ~15); to != end; to += 16, from += 16) {
+      Sums.put<T>(to, Sums.ofFourRows<T>(from, bStep, x0, x1, x2, x3), 16, true);
     }
+    if (bytes & 15) Sums.put<T>(to, Sums.ofFourRows<T>(from, bStep, x0, x1, x2, x3), bytes & 15, true);
   }
   for (; depth; depth--, x += sizeof<T>(), b += bStep) {
     const factor = v128.load_splat<T>(x);
-    for (let at: usize = 0; at < bytes; at += 16) Sums.put<T>(c + at, Simd.mul<T>(v128.load(b + at), factor), 16, true);
+    for (let at: usize = 0; at < bytes; at += 16)
+      Sums.put<T>(c + at, Simd.mul<T>(v128.load(b + at), factor), bytes - at, true);
   }
 }
 

@@ -1,14 +1,14 @@
 // For operations that take their operands from the loop, but walk them in blocks of their own, larger than a stage.
-import { Shape } from '../tensor/shape';
+import { hasAxis, Shape } from '../tensor/shape';
 import { STAGE_BYTES, workArea } from '../threads/area';
 import { loop, Operand } from './loop';
 import { stageIn, stageOut } from './staging';
 
-/** Begins a loop over all the axes but `axis`, which the operation walks itself. It allocates nothing. */
-export function beginAcross(shape: Shape, axis: i32): void {
+/** Begins a loop over the axes not in `mask`, which has those that the operation walks itself. It allocates nothing. */
+export function beginAcross(shape: Shape, mask: u32): void {
   const across = changetype<Shape>(workArea());
   across.rank = shape.rank;
-  for (let at = 0; at < shape.rank; at++) across.setDim(at, at == axis ? 1 : shape.dim(at));
+  for (let at = 0; at < shape.rank; at++) across.setDim(at, hasAxis(mask, at) ? 1 : shape.dim(at));
   loop.begin(across);
 }
 

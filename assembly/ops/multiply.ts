@@ -11,7 +11,7 @@ import {
   carry,
   dotRows,
   multiplyHalfPanel,
-  multiplyPanel,
+  multiplyPanels,
   PANEL_BYTES,
   PANEL_ROWS,
   packPanels,
@@ -32,6 +32,8 @@ const TILE_ROWS = 256;
 const TILE_ROW_BYTES = 256;
 const SUMS: usize = 67 << 10;
 const TOTALS: usize = SUMS + TILE_ROWS * TILE_ROW_BYTES;
+/** With no more depth than this, writing C is much of the work, and goes faster in long rows. */
+const SHALLOW_DEPTH: u32 = 16;
 /** Up to this many columns, dot products beat a panel that is partly empty, if they are long enough. */
 export const FEW_COLS: u32 = 7;
 export const LONG_DOT: u32 = 64;
@@ -44,7 +46,7 @@ enum Method {
   Panels,
   /** A column of B at a time. */
   Dots,
-  /** A is one row. */
+  /** A row of A at a time. */
   ScaledRows,
 }
 
@@ -95,6 +97,12 @@ function addPanels<T>(c: usize, cStep: isize, a: usize, b: usize, rows: i32, col
     }
     b = workArea();
   }
+  const panelStep = packs ? spacing : PANEL_BYTES;
+  const bStep = packs ? PANEL_BYTES : job.b.rowStep;
+  const edgeBytes = bytes % PANEL_BYTES;
+  const wholeBytes = bytes - edgeBytes;
+  const edge = b + (bytes / PANEL_BYTES) * panelStep;
+  const edgeStep = packs ? edgeBytes : job.b.rowStep;
   const stages = !isUsable(job.a, job.a.colStep, depth);
   const stripRows = stages ? (STAGE_BYTES / size / depth) & -PANEL_ROWS : rows;
   const aStep = stages ? depth * size : job.a.rowStep;
@@ -103,12 +111,11 @@ function addPanels<T>(c: usize, cStep: isize, a: usize, b: usize, rows: i32, col
     let strip = stages ? stageArea(0) : a;
     if (stages) stageBlockIn(strip, job.a, a, job.a.rowStep, job.a.colStep, left, depth);
     for (; left > 0; left -= PANEL_ROWS, strip += PANEL_ROWS * aStep, c += PANEL_ROWS * cStep) {
-      for (let at = 0, panel = b; at < bytes; at += PANEL_BYTES, panel += packs ? spacing : PANEL_BYTES) {
-        const width = min(PANEL_BYTES, bytes - at);
-        const bStep = packs ? width : job.b.rowStep;
-        if (width > 16) multiplyPanel<T>(c + at, cStep, strip, aStep, panel, bStep, left, width, depth, adds);
-        else multiplyHalfPanel<T>(c + at, cStep, strip, aStep, panel, bStep, left, width, depth, adds);
-      }
+      if (wholeBytes) multiplyPanels<T>(c, cStep, strip, aStep, b, bStep, panelStep, left, wholeBytes, depth, adds);
+      if (edgeBytes > 16)
+        multiplyPanels<T>(c + wholeBytes, cStep, strip, aStep, edge, edgeStep, 0, left, edgeBytes, depth, adds);
+      else if (edgeBytes)
+        multiplyHalfPanel<T>(c + wholeBytes, cStep, strip, aStep, edge, edgeStep, left, edgeBytes, depth, adds);
     }
   }
 }
@@ -135,7 +142,7 @@ function addDots<T>(c: usize, a: usize, b: usize, rows: i32, depth: i32, adds: b
 
 function addScaled<T>(c: usize, a: usize, b: usize, cols: i32, depth: i32, adds: bool): void {
   const bytes = cols * <i32>sizeof<T>();
-  if (!adds) fillBytes(c, i32x4.splat(0), (bytes + 15) & -16);
+  if (!adds) fillBytes(c, i32x4.splat(0), bytes);
   let x = denseVector(job.a, a, job.a.colStep, depth);
   if (isUsable(job.b, job.b.colStep, cols)) {
     addScaledRows<T>(c, x, b, job.b.rowStep, bytes, depth);
@@ -160,7 +167,9 @@ function multiplyTile<T>(c: usize, a: usize, b: usize, rows: i32, cols: i32): vo
     const adds = left != job.depth;
     if (job.method == Method.Panels) addPanels<T>(sums, step, a, b, rows, cols, depth, adds);
     else if (job.method == Method.Dots) addDots<T>(sums, a, b, rows, depth, adds);
-    else addScaled<T>(sums, a, b, cols, depth, adds);
+    else
+      for (let row = 0; row < rows; row++)
+        addScaled<T>(sums + row * step, a + row * job.a.rowStep, b, cols, depth, adds);
     a += depth * job.a.colStep;
     b += depth * job.b.rowStep;
     left -= depth;
@@ -216,7 +225,7 @@ function planDots(size: i32): void {
 function planScaledRows(size: i32): void {
   job.method = Method.ScaledRows;
   job.blockDepth = job.carryDepth = BLOCK_DEPTH;
-  job.tileRows = 1;
+  job.tileRows = loop.rows;
   job.tileCols = SCALED_ROW_BYTES / size;
 }
 
@@ -228,6 +237,10 @@ function planPanels(size: i32, count: u32): void {
   // Lower tiles pack B more often, but give the threads enough to share. Totals take room from the sums.
   const isSmall = count < 16 * TILE_ROWS * job.tileCols;
   job.tileRows = isSmall || job.depth > job.carryDepth ? TILE_ROWS / 2 : TILE_ROWS;
+  if (job.depth <= SHALLOW_DEPTH && loop.cols > job.tileCols) {
+    job.tileCols *= 8;
+    job.tileRows /= 8;
+  }
 }
 
 /**
@@ -241,14 +254,15 @@ export function multiplyInto(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
   loop.addInput(b, as);
   const size = sizeOf(as);
   job.depth = a.dim(a.rank - 1);
+  const hasWideRows = loop.cols >= <u32>(TILE_ROW_BYTES / size) && isUsable(job.b, job.b.colStep, loop.cols);
   const hasLongRows = job.depth >= LONG_DOT && isUsable(job.a, job.a.colStep, job.depth);
   if (loop.cols == 1 || (loop.cols <= FEW_COLS && hasLongRows && loop.rows > 1)) planDots(size);
-  else if (loop.rows == 1) planScaledRows(size);
+  else if (loop.rows == 1 || (loop.rows < <u32>PANEL_ROWS && hasWideRows)) planScaledRows(size);
   else planPanels(size, c.count);
   if (!isFloating(as)) job.carryDepth = job.depth;
   const hasRuns =
     job.method == Method.Dots ? isUsable(job.c, job.c.rowStep, loop.rows) : isUsable(job.c, job.c.colStep, loop.cols);
-  job.isDirect = hasRuns && job.depth <= job.carryDepth && job.method != Method.ScaledRows;
+  job.isDirect = hasRuns && job.depth <= job.carryDepth;
   job.tileRows = min(job.tileRows, loop.rows);
   job.tileCols = min(job.tileCols, loop.cols);
   job.tilesDown = (loop.rows - 1) / job.tileRows + 1;

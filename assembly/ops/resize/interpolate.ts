@@ -160,7 +160,7 @@ export function interpolate(
   firstOutput: u32 = 0,
   firstInput: u32 = 0,
 ): void {
-  beginAcross(source.shape, axis);
+  beginAcross(source.shape, 1 << axis);
   loop.addInput(source, as);
   loop.addOutput(target, as);
   loop.addOutput(target, as);

@@ -11,6 +11,7 @@ import { newShape, shapeWith } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
 import { copyElements } from '../copy';
 import { checkOut, deliver } from '../results';
+import { shrinkBilinearly } from './bilinear';
 import { interpolate } from './interpolate';
 import { resizeNearest } from './nearest';
 import { newFilter, newSampling, Samplings, typeForTaps } from './sampling';
@@ -104,6 +105,7 @@ export function resize(
   if (!result.count) return deliver(result, out);
   if (!changed) copyElements(result, source);
   else if (mode == ResizeMode.Nearest) resizeNearest(result, source, samplings);
-  else resizeSeparably(result, source, samplings, changed, as);
+  else if (!shrinkBilinearly(result, source, samplings, changed))
+    resizeSeparably(result, source, samplings, changed, as);
   return deliver(result, out);
 }

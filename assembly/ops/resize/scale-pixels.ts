@@ -93,7 +93,7 @@ function planLanes(isPlanar: bool, pixelBytes: i32): void {
 
 /** Both are [rows, cols, channels] and have elements. The source may have an alpha channel besides. */
 export function scalePixels(target: Tensor, source: Tensor, scaling: Scaling): void {
-  beginAcross(target.shape, 2);
+  beginAcross(target.shape, 1 << 2);
   loop.addOutput(target, scaling.as);
   loop.addInput(source, scaling.as);
   loop.arrange(0);
