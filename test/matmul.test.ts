@@ -1,4 +1,4 @@
-import { configure, full, ones, random, tensor, zeros } from 'omtensor';
+import { allclose, configure, full, ones, random, tensor, zeros } from 'omtensor';
 import { expect } from 'vitest';
 import { expectError, scoped } from './support/helpers.js';
 import { broadcastAt, forAllDraws, indexesOf, valuesOf } from './support/layouts.js';
@@ -32,7 +32,8 @@ scoped('matmul matches the model over dtypes, strides, batches, vectors and out'
     const outer = zeros(left.shape.slice(0, -2)).add(zeros(right.shape.slice(0, -2))).shape;
     const expected = indexesOf([...outer, left.shape.at(-2), right.shape.at(-1)]).map((index) => {
       const [matrix, [row, col]] = [index.slice(0, -2), index.slice(-2)];
-      let sum = exact(0, dtype);
+      // A lone product keeps the sign of its zero.
+      let sum = exact(depth === 1 ? -0 : 0, dtype);
       for (let k = 0; k < depth; k++) {
         sum +=
           exact(broadcastAt(left, [...matrix, row, k]), dtype) * exact(broadcastAt(right, [...matrix, k, col]), dtype);
@@ -71,7 +72,9 @@ scoped('products that cross tiles and blocks are right for mixed dtypes and any 
     const result = a.matmul(b);
     const expected = tensor(naiveProduct(a, b), [rows, cols]).cast('int64').cast(result.dtype);
     expect(result.dtype).toBe(zeros([], a.dtype).mul(zeros([], b.dtype)).dtype);
-    expect(areSame(result, expected), `${a.dtype} ${a.shape} by ${b.dtype} ${b.shape}`).toBe(true);
+    expect(allclose(result, expected, { rtol: 0, atol: 0 }), `${a.dtype} ${a.shape} by ${b.dtype} ${b.shape}`).toBe(
+      true,
+    );
   });
 });
 

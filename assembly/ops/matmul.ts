@@ -1,4 +1,5 @@
 // NumPy's matmul: shapes, dtypes, and the views under which a product runs fastest.
+import { Arithmetic } from '../abi/arithmetic';
 import { DType } from '../abi/dtypes';
 import { ErrorCode } from '../abi/errors';
 import { computeTypeOf, isFloating, requireReal, sizeOf } from '../dtype/dtype';
@@ -8,6 +9,7 @@ import { mayShareBytes } from '../tensor/layout';
 import { broadcastShapes, copyShape, newShape, Shape, shapeWith } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
 import { aliasOf, narrowed, reshapedView, withUnitAxes } from '../tensor/views';
+import { calculate } from './arithmetic';
 import { copyElements } from './copy';
 import { FEW_COLS, LONG_DOT, multiplyInto } from './multiply';
 import { checkOut, deliver } from './results';
@@ -141,7 +143,10 @@ export function matmul(left: Tensor, right: Tensor, out: Tensor | null): Tensor 
     memory.fill(result.data, 0, result.count * result.itemSize);
   } else if (result.count) {
     const vectorAxes = (u32(left.rank == 1) | (u32(right.rank == 1) << 1)) << rowAxis;
-    multiply(vectorAxes ? withUnitAxes(result, vectorAxes) : result, a, b, productTypeOf(dtype));
+    const c = vectorAxes ? withUnitAxes(result, vectorAxes) : result;
+    // An outer product has nothing to add up.
+    if (depth == 1) calculate(Arithmetic.Mul, a, b, c);
+    else multiply(c, a, b, productTypeOf(dtype));
   }
   return deliver(result, out);
 }
