@@ -1,5 +1,5 @@
 // Measures the figures in docs/files.md: npm run build && node scripts/files/measure.js
-// It needs 3 GB in the temporary folder and 4 GB of memory.
+// It needs 3 GB in the temporary folder and 4 GB of memory; with --many it times only the small tensors.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -9,10 +9,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { arange, full } from 'omtensor';
 import { loadTensor, loadTensors, saveTensor, saveTensors } from 'omtensor/io';
-import { Bench } from 'tinybench';
 
 const GIB = 2 ** 30;
 const RUNS = 5;
+const ROUNDS = 40;
 
 async function timed(act) {
   const start = performance.now();
@@ -56,23 +56,29 @@ function measureLarge(path, gibibytes) {
   };
 }
 
+async function saveMany(path, count) {
+  const tensors = new Map(Array.from({ length: count }, (_, index) => [`layer.${index}.weight`, full([4, 4], index)]));
+  await saveTensors(path, tensors);
+  for (const t of tensors.values()) t.dispose();
+  return path;
+}
+
+/** Ten loads of the small file take turns with one of the large, so both meet the same noise and collections. */
 async function measureMany(stem, format) {
-  const bench = new Bench({ time: 1500, iterations: RUNS, warmupIterations: 3, throws: true });
-  for (const count of [1000, 10_000]) {
-    const path = `${stem}${count}.${format}`;
-    const tensors = new Map(
-      Array.from({ length: count }, (_, index) => [`layer.${index}.weight`, full([4, 4], index)]),
-    );
-    await saveTensors(path, tensors);
-    for (const t of tensors.values()) t.dispose();
-    bench.add(`${count}`, async () => (await loadTensors(path)).dispose());
+  const small = await saveMany(`${stem}-small.${format}`, 1000);
+  const large = await saveMany(`${stem}-large.${format}`, 10_000);
+  const loadEach = (paths) =>
+    timed(async () => {
+      for (const path of paths) (await loadTensors(path)).dispose();
+    });
+  const [tens, ones] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    tens.push(await loadEach(Array(10).fill(small)));
+    ones.push(await loadEach([large]));
   }
-  const [few, many] = (await bench.run()).map((task) => task.result.latency.mean);
-  return {
-    '1,000: ms': Number(few.toFixed(1)),
-    '10,000: ms': Number(many.toFixed(1)),
-    ratio: Number((many / few).toFixed(1)),
-  };
+  const [few, many] = [median(tens) / 10, median(ones)];
+  const rounded = (value) => Number(value.toFixed(1));
+  return { '1,000: ms': rounded(few), '10,000: ms': rounded(many), ratio: rounded(many / few) };
 }
 
 const [job, ...args] = process.argv.slice(2);
