@@ -36,16 +36,15 @@ export function adopt(member: Obj): Obj {
   return retain(member);
 }
 
+function visitIfContainer(object: Obj): void {
+  if (isContainer(object)) visitCandidate(object);
+}
+
 function forEachCandidate(visit: Visit): void {
-  const members = group;
-  if (members) {
-    for (let index = 0; index < members.size; index++) visit(members.at(index));
-    return;
-  }
   visitCandidate = visit;
-  walkObjects((block: usize): void => {
-    if (isContainer(changetype<Obj>(block))) visitCandidate(changetype<Obj>(block));
-  });
+  const members = group;
+  if (members) members.visitItems(visitIfContainer);
+  else walkObjects((block: usize): void => visitIfContainer(changetype<Obj>(block)));
 }
 
 function isUnsettled(object: Obj): bool {
@@ -104,9 +103,9 @@ function collect(candidates: Sequence | null): void {
   }
 }
 
-/** Empties those of `containers` that nothing but it and each other refer to. It must hold each just once. */
-export function collectAmong(containers: Sequence): void {
-  collect(containers);
+/** Empties the containers among `objects` that nothing but it and each other refer to. It must hold each just once. */
+export function collectAmong(objects: Sequence): void {
+  collect(objects);
 }
 
 /** Returns how many objects were freed. */

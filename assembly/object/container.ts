@@ -11,7 +11,7 @@ import { write } from './writer';
 /** How deep repr, hash and compare go, well within the stack. */
 const MAX_DEPTH = 1000;
 
-export let currentPass: u64 = 1;
+let currentPass: u64 = 1;
 
 export function beginPass(): void {
   currentPass++;

@@ -1,5 +1,6 @@
-// How the host builds nested values. It makes every container first, in a held list called the nursery, and then
-// fills them, so they may share each other and form cycles. A cycle that the call did not keep goes with the nursery.
+// How the host builds nested values. It first makes every part that may be shared, in a held list called the nursery,
+// and then fills the containers among them, so they may form cycles. One that the call did not keep goes with the
+// nursery.
 import { Form } from '../abi/objects';
 import { collectAmong, expectCycles } from './collector';
 import { List, newList } from './list';
@@ -17,14 +18,12 @@ export function newNursery(count: u32, mayBeCyclic: bool): List {
   return nursery;
 }
 
-/** Borrowed from the nursery: an empty container with room for `count` items. */
-export function nurse(nursery: List, form: Form, count: u32): Obj {
-  if (form == Form.Array) nursery.push(newList(count));
-  else nursery.push(newTable(form == Form.Map ? dictType : setType, count));
-  releaseSince(mark);
-  return nursery.at(nursery.size - 1);
+/** Held and empty, with room for `count` items. */
+export function emptyContainer(form: Form, count: u32): Obj {
+  return form == Form.Array ? <Obj>newList(count) : <Obj>newTable(form == Form.Map ? dictType : setType, count);
 }
 
+/** Fills the nursery too. */
 export function fillList(list: Sequence, item: Obj): void {
   list.push(item);
   releaseSince(mark);

@@ -45,6 +45,11 @@ export function newStr(size: i32, widest: u32): Str {
   return hold(text);
 }
 
+/** Held, with its one-byte characters unset. */
+export function newNarrowStr(size: i32): Str {
+  return newStr(size, 0);
+}
+
 export function areSurrogatePair(first: u32, second: u32): bool {
   return first >> 10 == 0xd800 >> 10 && second >> 10 == 0xdc00 >> 10;
 }

@@ -2,9 +2,10 @@
 // that is probed linearly and is never more than half full:
 //
 //   ┌───────────────────────────────┬──────────────────────────────────────────┐
-//   │ index: 2 × capacity of Entry* │ entries: capacity of {hash, key, value}  │
+//   │ index: 2 × capacity of tags   │ entries: capacity of {hash, key, value}  │
 //   └───────────────────────────────┴──────────────────────────────────────────┘
 //
+// A tag is an entry's position plus 1, under as much of its hash as fits, so a probe seldom reads a wrong entry.
 // Deleting leaves a hole among the entries until the next rebuild, but none in the index, so churn slows no look-up.
 import { ErrorCode } from '../abi/errors';
 import { fail } from '../host';
@@ -58,37 +59,44 @@ export class Table extends Container {
     return changetype<Entry>(this.index + (this.capacity << 3) + position * ENTRY_BYTES);
   }
 
-  /** Wraps a byte offset in the index. */
-  @inline get mask(): usize {
-    return (this.capacity << 3) - 4;
+  /** Wraps a place in the index, and picks the position out of a tag. */
+  @inline get mask(): u32 {
+    return (this.capacity << 1) - 1;
+  }
+
+  /** 0 where the index is empty. */
+  @inline tagAt(place: u32): u32 {
+    return load<u32>(this.index + ((place & this.mask) << 2));
+  }
+
+  @inline setTag(place: u32, tag: u32): void {
+    store<u32>(this.index + ((place & this.mask) << 2), tag);
+  }
+
+  @inline entryOf(tag: u32): Entry {
+    return this.entryAt((tag & this.mask) - 1);
   }
 
   /** null if there is no such key. */
   find(key: Obj, hash: u32, depth: i32 = 0): Entry | null {
     if (!this.size) return null;
-    let offset = (<usize>hash) << 2;
-    let entry = load<Entry | null>(this.index + (offset & this.mask));
-    while (entry && !(entry.hash == hash && areAlike(changetype<Obj>(entry.key), key, depth))) {
-      offset += 4;
-      entry = load<Entry | null>(this.index + (offset & this.mask));
+    for (let place = hash; this.tagAt(place); place++) {
+      if ((this.tagAt(place) ^ hash) & ~this.mask) continue;
+      const entry = this.entryOf(this.tagAt(place));
+      if (entry.hash == hash && areAlike(changetype<Obj>(entry.key), key, depth)) return entry;
     }
-    return entry;
-  }
-
-  /** Where the index has `target`, among the places for `hash`. */
-  offsetOf(target: Entry | null, hash: u32): usize {
-    let offset = ((<usize>hash) << 2) & this.mask;
-    while (load<usize>(this.index + offset) != changetype<usize>(target)) offset = (offset + 4) & this.mask;
-    return offset;
+    return null;
   }
 
   /** Steals both references, and uses room that is there. */
-  place(hash: u32, key: Obj | null, value: Obj | null): void {
+  addEntry(hash: u32, key: Obj | null, value: Obj | null): void {
     const entry = this.entryAt(this.end++);
     entry.hash = hash;
     entry.key = key;
     entry.value = value;
-    store<Entry>(this.index + this.offsetOf(null, hash), entry);
+    let place = hash;
+    while (this.tagAt(place)) place++;
+    this.setTag(place, (hash & ~this.mask) | this.end);
   }
 
   /** Closes the holes, in a new block with room for `count` entries. */
@@ -104,7 +112,7 @@ export class Table extends Container {
     this.first = this.end = 0;
     for (let address = start; address < end; address += ENTRY_BYTES) {
       const entry = changetype<Entry>(address);
-      if (entry.key) this.place(entry.hash, entry.key, entry.value);
+      if (entry.key) this.addEntry(entry.hash, entry.key, entry.value);
     }
     freeRaw(oldIndex);
   }
@@ -120,7 +128,7 @@ export class Table extends Container {
       entry.value = value;
       release(replaced);
     } else {
-      this.place(hash, retain(key), value);
+      this.addEntry(hash, retain(key), value);
       this.size++;
       this.version++;
     }
@@ -141,15 +149,15 @@ export class Table extends Container {
 
   /** Takes an entry out of the index, moving back each later one that the gap would hide. */
   unlink(entry: Entry): void {
-    const mask = this.mask;
-    let gap = this.offsetOf(entry, entry.hash);
-    for (let offset = (gap + 4) & mask; load<usize>(this.index + offset); offset = (offset + 4) & mask) {
-      const later = load<Entry>(this.index + offset);
-      if (((offset - (later.hash << 2)) & mask) < ((offset - gap) & mask)) continue;
-      store<Entry>(this.index + gap, later);
-      gap = offset;
+    let gap = entry.hash;
+    while (this.entryOf(this.tagAt(gap)) != entry) gap++;
+    for (let place = gap + 1; this.tagAt(place); place++) {
+      const displacement = (place - this.entryOf(this.tagAt(place)).hash) & this.mask;
+      if (displacement < place - gap) continue;
+      this.setTag(gap, this.tagAt(place));
+      gap = place;
     }
-    store<usize>(this.index + gap, 0);
+    this.setTag(gap, 0);
   }
 
   visitMembers(visit: Visit): void {

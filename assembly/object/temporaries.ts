@@ -36,6 +36,10 @@ export function releaseSince(mark: usize): void {
   }
 }
 
+export function releaseLastHeld(): void {
+  releaseSince(top - 4);
+}
+
 /** Every export that holds anything ends with this. The host calls it before it throws. */
 export function finish(): void {
   releaseSince(TEMPORARIES);

@@ -16,7 +16,7 @@ class Tuple extends Sequence {
 }
 
 /** Held and empty: the caller pushes `capacity` items. */
-export function newTuple(capacity: u32, type: Type = tupleType): Sequence {
+function newTuple(capacity: u32, type: Type = tupleType): Sequence {
   checkItemCount(capacity);
   const tuple = newContainer<Tuple>(type, (<u64>capacity) << 2);
   tuple.items = changetype<usize>(tuple) + offsetof<Tuple>();

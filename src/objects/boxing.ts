@@ -2,14 +2,15 @@
 // nothing in the heap, and `passValue` builds the object and runs no user code. Neither recurses.
 import { Form } from '../../assembly/abi/objects.js';
 import type { Complex } from '../runtime/dtypes.js';
-import { enter, failArgument } from '../runtime/errors.js';
+import { enter, fail, failArgument } from '../runtime/errors.js';
+import { peek } from '../runtime/lifetime.js';
 import { bytesAt } from '../runtime/memory.js';
 import { passString } from '../runtime/strings.js';
 import { wasm } from '../runtime/wasm.js';
 import { isTensor, pointerOf, type Tensor } from '../tensor/tensor.js';
 import { passInt } from './numbers.js';
 import type { OMObject } from './object.js';
-import { isObject, objectPointerOf } from './references.js';
+import { isObject, OWNED, objectPointerOf } from './references.js';
 
 /** What `box` takes, and so what any argument may be. */
 export type Boxable =
@@ -30,13 +31,19 @@ export type Boxable =
 /** A value that has been read. A function stands for what it builds. */
 type Plain = null | boolean | bigint | number | string | Tensor | OMObject | (() => number);
 
-interface Container {
+/** An object that is made once, however often it occurs. */
+interface Part {
   form: Form;
-  /** A dict's keys and values alternate. They are the user's values at first, and are read in place. */
+  make(): number;
+  /** A container's: the user's values at first, which are then read in place. A dict's keys and values alternate. */
   members: unknown[];
   pointer: number;
 }
 
+/** A shorter string costs less to copy than to remember. */
+const LONG_STRING = 256;
+/** V8 ends the process, rather than throwing, when its own heap runs out. */
+const MAX_PARTS = 2 ** 22;
 const BOXABLE =
   'null, a boolean, bigint, number, string, {re, im}, Array, Map, Set, plain object, Uint8Array, Tensor or OMObject';
 
@@ -45,6 +52,15 @@ function isPlain(value: unknown): value is Plain {
   return (
     typeof value === 'number' || typeof value === 'string' || typeof value === 'bigint' || typeof value === 'boolean'
   );
+}
+
+function leaf(form: Form, make: () => number): Part {
+  return { form, make, members: [], pointer: 0 };
+}
+
+function container(form: Form, members: unknown[]): Part {
+  const make = () => wasm.emptyContainer(form, form === Form.Map ? members.length / 2 : members.length);
+  return { form, make, members, pointer: 0 };
 }
 
 function itemsOf(array: readonly unknown[]): unknown[] {
@@ -71,26 +87,27 @@ function passBytes(bytes: Uint8Array): number {
 }
 
 /** Only an object with nothing else in it is a complex number, so that no field is lost. */
-function readRecord(record: object): Container | (() => number) {
+function readRecord(record: object): Part {
   const entries = Object.entries(record);
   if (entries.length === 2) {
     const { re, im } = Object.fromEntries(entries);
-    if (typeof re === 'number' && typeof im === 'number') return () => wasm.newComplex(re, im);
+    if (typeof re === 'number' && typeof im === 'number') return leaf(Form.Complex, () => wasm.newComplex(re, im));
   }
-  return { form: Form.Map, members: flatten(entries), pointer: 0 };
+  return container(Form.Map, flatten(entries));
 }
 
 /** One level of `value`. It goes by tags and prototypes' prototypes, so that values of another realm count too. */
-function readLevel(value: unknown): Container | (() => number) | undefined {
-  if (Array.isArray(value)) return { form: Form.Array, members: itemsOf(value), pointer: 0 };
+function readPart(value: unknown): Part | undefined {
+  if (Array.isArray(value)) return container(Form.Array, itemsOf(value));
+  if (typeof value === 'string') return leaf(Form.String, () => passString(value));
   switch (Object.prototype.toString.call(value)) {
     case '[object Map]':
-      return { form: Form.Map, members: flatten(value as Map<unknown, unknown>), pointer: 0 };
+      return container(Form.Map, flatten(value as Map<unknown, unknown>));
     case '[object Set]':
-      return { form: Form.Set, members: [...(value as Set<unknown>)], pointer: 0 };
+      return container(Form.Set, [...(value as Set<unknown>)]);
     case '[object Uint8Array]': {
       const copy = new Uint8Array(value as Uint8Array);
-      return () => passBytes(copy);
+      return leaf(Form.Bytes, () => passBytes(copy));
     }
     case '[object Object]':
       if (Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype)) return undefined;
@@ -100,13 +117,14 @@ function readLevel(value: unknown): Container | (() => number) | undefined {
   }
 }
 
-function passContainers(containers: readonly Container[], mayBeCyclic: boolean): number {
-  const nursery = wasm.newNursery(containers.length, mayBeCyclic);
-  for (const container of containers) {
-    const { form, members } = container;
-    container.pointer = wasm.nurse(nursery, form, form === Form.Map ? members.length / 2 : members.length);
+/** The first part is the result. */
+function passParts(parts: readonly Part[], mayBeCyclic: boolean): number {
+  const nursery = wasm.newNursery(parts.length, mayBeCyclic);
+  for (const part of parts) {
+    part.pointer = part.make();
+    wasm.fillList(nursery, part.pointer);
   }
-  for (const { form, members, pointer } of containers) {
+  for (const { form, members, pointer } of parts) {
     const plain = members as Plain[];
     for (let index = 0; index < plain.length; index++) {
       const member = passValue(plain[index]);
@@ -114,40 +132,42 @@ function passContainers(containers: readonly Container[], mayBeCyclic: boolean):
       else wasm.fillTable(pointer, member, form === Form.Map ? passValue(plain[++index]) : 0);
     }
   }
-  return containers[0].pointer;
+  return parts[0].pointer;
 }
 
-/** A container that occurs twice in `root` is one object, so cycles and sharing carry over. */
+/** What occurs twice in `root` is one object, so cycles and sharing carry over. */
 function readGraph(root: unknown, caller: string): Plain {
-  const containers: Container[] = [];
-  const seen = new Map<unknown, Plain>();
+  const parts: Part[] = [];
+  const seen = new Map<unknown, { value: unknown; pass: Plain }>();
   let mayBeCyclic = false;
   const read = (value: unknown): Plain => {
-    const known = seen.get(value);
-    if (known) {
-      mayBeCyclic = true;
-      return known;
+    // V8 hashes a very long string by its length alone, so a Map of many would be slow. The last of each length will do.
+    const key = typeof value === 'string' ? value.length : value;
+    const known = seen.get(key);
+    if (known && known.value === value) {
+      mayBeCyclic ||= typeof value === 'object';
+      return known.pass;
     }
-    const level = readLevel(value);
+    const part = readPart(value);
     // A getter may have entered another function.
     enter(caller);
-    if (typeof level !== 'object') return level ?? failArgument('each value', BOXABLE, value);
-    if (containers.push(level) > MAX_CONTAINERS)
-      failArgument('the count of containers', '2^24 at most', containers.length);
-    const pass = () => level.pointer;
-    seen.set(value, pass);
+    if (!part) failArgument('each value', BOXABLE, value);
+    if (parts.push(part) > MAX_PARTS) {
+      fail('INVALID_ARGUMENT', `the value has more than ${MAX_PARTS} objects and long strings; box a share at a time`);
+    }
+    const pass = () => part.pointer;
+    seen.set(key, { value, pass });
     return pass;
   };
-  const first = read(root);
-  for (const { members } of containers) {
-    for (let index = 0; index < members.length; index++)
-      if (!isPlain(members[index])) members[index] = read(members[index]);
+  read(root);
+  for (const { members } of parts) {
+    for (let index = 0; index < members.length; index++) {
+      const member = members[index];
+      if (typeof member === 'string' ? member.length >= LONG_STRING : !isPlain(member)) members[index] = read(member);
+    }
   }
-  return containers.length ? () => passContainers(containers, mayBeCyclic) : first;
+  return () => passParts(parts, mayBeCyclic);
 }
-
-/** As many as a Map can remember. */
-const MAX_CONTAINERS = 2 ** 24;
 
 /** Enters `caller`, too. */
 export function readValue(value: unknown, caller: string): Plain {
@@ -163,5 +183,5 @@ export function passValue(value: Plain): number {
   if (typeof value === 'boolean') return wasm.boolOf(value);
   if (typeof value === 'function') return value();
   if (value === null) return wasm.none();
-  return isTensor(value) ? pointerOf(value, 'a tensor argument') : objectPointerOf(value, 'an argument');
+  return peek(value, OWNED) || (isTensor(value) ? pointerOf : objectPointerOf)(value, 'an argument');
 }

@@ -5,8 +5,21 @@ import { wasm } from './wasm.js';
 /** Well under the limit on a call's arguments. */
 const CHUNK = 4096;
 
-/** A `str`, held until the call ends. */
+/** A `str`, held until the call ends. Most text has a byte for each character, and is written straight into it. */
 export function passString(text: string): number {
+  const str = wasm.newNarrowStr(text.length);
+  const chars = wasm.strChars(str) >>> 0;
+  const view = heap;
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    if (unit > 0xff) return passWideString(text);
+    view.setUint8(chars + index, unit);
+  }
+  return str;
+}
+
+function passWideString(text: string): number {
+  wasm.releaseLastHeld();
   const units = wasm.argumentSpace(2 * text.length) >>> 0;
   for (let index = 0; index < text.length; index++) heap.setUint16(units + 2 * index, text.charCodeAt(index), true);
   return wasm.strFromUtf16(units, text.length);

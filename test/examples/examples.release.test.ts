@@ -23,3 +23,14 @@ test('decode-tokens prints what NumPy gives, and holds no more objects as it goe
 test('the tour runs to its end and frees everything', () => {
   expect(run('tour')).toMatch(/1\.000000.*float8e4m3fn.*USE_AFTER_FREE.*\n0 objects are left alive/s);
 });
+
+test('objects keeps its tensors in a dict, and frees everything', () => {
+  expect(run('objects').split('\n')).toEqual([
+    "{'name': 'dense', 'steps': 18446744073709551616, 'weights': {'kernel': <tensor float32 [2, 2]>, 'bias': <tensor float32 [2]>}}",
+    'dense.kernel doubled: [[2,4],[6,8]]',
+    'dense.bias doubled: [1,-1]',
+    'Layer derives from dict, and this one has 2 references',
+    '15 objects were in a cycle; 0 are left alive',
+    '',
+  ]);
+});

@@ -6,34 +6,15 @@ import { configure, memoryStats, scope, zeros } from 'omtensor';
 import { box, collectCycles, types } from 'omtensor/objects';
 import { expect, onTestFinished, test } from 'vitest';
 import { expectError, scoped } from '../support/helpers.js';
+import { nest } from './nest.js';
 
 const live = () => memoryStats().liveObjects;
-
-function nest(depth, wrapIn, innermost = null) {
-  let object = box(innermost);
-  for (let level = 0; level < depth; level++) {
-    const inner = object;
-    object = wrapIn(inner);
-    inner.dispose();
-  }
-  return object;
-}
 
 function dropCycle(...payload) {
   const list = box(payload);
   list.append(list);
   list.dispose();
 }
-
-test('a list nested a million deep is freed', () => {
-  const list = nest(1_000_000, (inner) => {
-    const outer = types.list.call();
-    outer.append(inner);
-    return outer;
-  });
-  expect([live(), collectCycles()]).toEqual([1_000_000, 0]);
-  list.dispose();
-});
 
 scoped('box and toJS work at any depth, and the rest refuse past 1000', () => {
   const deep = (depth) =>
@@ -63,7 +44,7 @@ scoped('sharing that would be exponential as a tree stays cheap', () => {
   ]);
   const [a, b] = [1, 1n].map((leaf) => nest(200, (inner) => types.tuple.call([inner, inner]), leaf));
   expect(box(new Set([a, b])).length).toBe(1);
-  expectError(() => a.repr(), 'INVALID_ARGUMENT', /limit of \d+ characters/);
+  expect(String(a)).toMatch(/^\({200}1\.0, .*…$/);
 });
 
 scoped('a comparison leaves no notes that mislead the next', () => {
@@ -209,4 +190,12 @@ scoped('box takes values of another realm, and refuses what it would lose', () =
   ]) {
     expectError(() => box(bad), 'INVALID_ARGUMENT', /^box: /);
   }
+});
+
+scoped('a long string or a Uint8Array that occurs many times is stored once', () => {
+  const [text, other, bytes] = ['a'.repeat(100_000), 'b'.repeat(100_000), new Uint8Array(100_000)];
+  const values = [other, ...Array(500).fill([text, bytes]).flat(), other];
+  const copies = box(values).toJS();
+  expect(memoryStats().liveBytes).toBeLessThan(500_000);
+  expect(copies.every((copy, at) => copy === (values[at] === bytes ? copies[2] : values[at]))).toBe(true);
 });

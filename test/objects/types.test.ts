@@ -125,3 +125,9 @@ scoped('an object shows the start of its repr, and has no public constructor', (
   expect(inspect(list)).toBe('OMObject (disposed)');
   expectError(() => new OMObject(), 'INVALID_ARGUMENT');
 });
+
+scoped('the sizes are those that docs/objects.md draws', () => {
+  const names = ['object', 'none', 'int', 'float', 'complex', 'str', 'buffer', 'tuple', 'list', 'dict', 'set'];
+  expect(names.map((name) => types[name].call().sizeOf)).toEqual([8, 8, 12, 16, 24, 20, 16, 36, 36, 44, 44]);
+  expect(box({ a: 1 }).sizeOf).toBe(44 + 4 * (2 * 4 + 12));
+});
