@@ -130,6 +130,13 @@ scoped('rows that threads share out come out as each does alone', () => {
   }
 });
 
+scoped('sorting along an outer axis equals sorting the transpose', () => {
+  const t = random([2, 301, 37], { dtype: 'int16', high: 200, seed: 4 });
+  const turned = t.transpose([0, 2, 1]).clone();
+  expect(sameBytes(t.argsort({ axis: 1 }), turned.argsort().transpose([0, 2, 1]))).toBe(true);
+  expect(sameBytes(t.sort({ axis: 1, out: t }), turned.sort().transpose([0, 2, 1]))).toBe(true);
+});
+
 scoped('unique matches the model', () => {
   forAllDraws((draw) => {
     const dtype = draw.pick(REALS);

@@ -19,6 +19,8 @@ import { targetFor } from './targets';
 /** Every part is written into this much of the result before the next, so that each cache line is fetched once. */
 const BAND_BYTES: u32 = 16384;
 const MIN_BAND_ROWS: u32 = 8;
+/** With many parts a band grows, so that each gives it this much on average. */
+const PART_BYTES: u32 = 128;
 /** Longer rows gain nothing from bands, and may be too few to share among threads. */
 const MAX_BANDED_ROW_BYTES: u64 = 32768;
 
@@ -29,17 +31,18 @@ class Join {
   result: Tensor;
   rows: u32;
   rowBytes: u32;
+  bandRows: u32;
 }
 
 const join = changetype<Join>(JOB_RECORD);
 
-function joinRows(begin: u32, end: u32): void {
+function joinBands(begin: u32, end: u32): void {
   const parts = join.parts;
   const size = join.result.itemSize;
   const rowBytes = join.rowBytes;
-  const bandRows = max(BAND_BYTES / rowBytes, MIN_BAND_ROWS);
-  for (let row = begin; row < end; ) {
-    const rows = min(bandRows, end - row);
+  for (let band = begin; band < end; band++) {
+    const row = band * join.bandRows;
+    const rows = min(join.bandRows, join.rows - row);
     let to = join.result.data + row * rowBytes;
     for (let index = 0; index < parts.length; index++) {
       const part = parts.objectAt<Tensor>(index);
@@ -48,7 +51,6 @@ function joinRows(begin: u32, end: u32): void {
       if (cols) copyTile(to, rowBytes, size, part.data + row * bytes, bytes, size, rows, cols, size);
       to += bytes;
     }
-    row += rows;
   }
 }
 
@@ -92,7 +94,9 @@ function deliverJoined(parts: Numbers, shape: Shape, axis: i32, out: Tensor | nu
     join.result = result;
     join.rows = shape.product(0, axis);
     join.rowBytes = <u32>rowBytes;
-    inParallel(joinRows, join.rows, 2 * rowBytes + 32 * parts.length);
+    join.bandRows = max<u32>(max(BAND_BYTES, PART_BYTES * parts.length) / join.rowBytes, MIN_BAND_ROWS);
+    const bandCost = join.bandRows * (2 * rowBytes + 16 * parts.length);
+    inParallel(joinBands, (join.rows - 1) / join.bandRows + 1, bandCost);
   } else {
     joinPartByPart(result, parts, axis);
   }

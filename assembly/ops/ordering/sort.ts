@@ -2,6 +2,7 @@
 import { DType } from '../../abi/dtypes';
 import { ErrorCode } from '../../abi/errors';
 import { MAX_THREADS } from '../../abi/limits';
+import { requireReal } from '../../dtype/dtype';
 import { fail } from '../../host';
 import { pickBlocks } from '../../kernels/pick';
 import { COUNTING_BYTES } from '../../kernels/sort';
@@ -11,6 +12,7 @@ import { resolveAxis, shapeWith } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
 import { threadIndex, WORK_BYTES, workArea } from '../../threads/area';
 import { inParallel } from '../../threads/pool';
+import { copyElements } from '../copy';
 import { deliver } from '../results';
 import { targetFor } from '../targets';
 import { ORDER_RECORD, rows } from './rows';
@@ -118,9 +120,38 @@ export function topk(source: Tensor, k: f64, axisArgument: f64, isLargest: bool)
   return results;
 }
 
-export function sort(source: Tensor, axis: f64, isDescending: bool, givesIndices: bool, out: Tensor | null): Tensor {
-  rows.open(source, resolveAxis(axis, source.rank), isDescending);
+/** Whether each element of a row has a cache line to itself, and the lines are gone before the next row needs them. */
+function hasScatteredRows(tensor: Tensor, axis: i32): bool {
+  const length = tensor.dim(axis);
+  return length >= 256 && tensor.count / length >= 8 && abs(tensor.stride(axis)) * tensor.itemSize >= 64;
+}
+
+/** Held: shaped as `model`, with each row along `axis` dense. */
+function newWithDenseRows(model: Tensor, axis: i32): Tensor {
+  const tensor = newTensor(model.shape, model.dtype);
+  let stride: i64 = model.dim(axis);
+  for (let at = model.rank - 1; at >= 0; at--) {
+    tensor.setStride(at, at == axis ? 1 : stride);
+    if (at != axis) stride *= model.dim(at);
+  }
+  return tensor.settle();
+}
+
+export function sort(
+  source: Tensor,
+  axisArgument: f64,
+  isDescending: bool,
+  givesIndices: bool,
+  out: Tensor | null,
+): Tensor {
+  const axis = resolveAxis(axisArgument, source.rank);
+  requireReal(source.dtype);
   const result = targetFor(source.shape, givesIndices ? DType.Int64 : source.dtype, out, source);
-  orderInto(givesIndices ? null : result, givesIndices ? result : null, rows.length);
+  const input = hasScatteredRows(source, axis) ? newWithDenseRows(source, axis) : source;
+  const output = hasScatteredRows(result, axis) ? newWithDenseRows(result, axis) : result;
+  if (input != source) copyElements(input, source);
+  rows.open(input, axis, isDescending);
+  orderInto(givesIndices ? null : output, givesIndices ? output : null, rows.length);
+  if (output != result) copyElements(result, output);
   return deliver(result, out);
 }

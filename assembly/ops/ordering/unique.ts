@@ -13,7 +13,7 @@ import { rows } from './rows';
 import { sortingBytes, sortRow } from './sort-row';
 
 /** Sets a byte in `starts` for each of items `begin` to `end` whose key differs from the last, and counts those. */
-function markStarts<K>(starts: usize, items: usize, keys: usize, begin: u32, end: u32): u32 {
+function markStartsOf<K>(starts: usize, items: usize, keys: usize, begin: u32, end: u32): u32 {
   let marked: u32 = 0;
   let last = load<K>(keys + placeAt(items, begin) * sizeof<K>());
   for (let index = begin + 1; index < end; index++) {
@@ -23,6 +23,11 @@ function markStarts<K>(starts: usize, items: usize, keys: usize, begin: u32, end
     last = key;
   }
   return marked;
+}
+
+function markStarts(starts: usize, items: usize, keys: usize, begin: u32, end: u32): u32 {
+  if (rows.keySize == 4) return markStartsOf<i32>(starts, items, keys, begin, end);
+  return markStartsOf<i64>(starts, items, keys, begin, end);
 }
 
 /** Sorts the open rows' places into the items of `space`, marks where each run starts, and counts the runs. */
@@ -40,9 +45,12 @@ function findRuns(space: usize, items: usize, starts: usize): u32 {
     for (let begin: u32 = 0, end: u32 = 1; begin < length; begin = end++) {
       while (!load<bool>(starts + end)) end++;
       if (end - begin == 1) continue;
-      if (row) sortByKeys(items + (begin << 3), items + (length << 3), end - begin, space, rows.keySize);
-      if (rows.keySize == 4) runs += markStarts<i32>(starts, items, space, begin, end);
-      else runs += markStarts<i64>(starts, items, space, begin, end);
+      if (row) {
+        // A run of equal slices, the usual kind after the first few rows, needs no sorting.
+        if (!markStarts(starts, items, space, begin, end)) continue;
+        sortByKeys(items + (begin << 3), items + (length << 3), end - begin, space, rows.keySize);
+      }
+      runs += markStarts(starts, items, space, begin, end);
     }
   }
   return runs;
