@@ -17,6 +17,7 @@ const LAYERS = {
     'tensor',
     'ops',
     'capi',
+    'protocols',
     'index.ts',
   ],
   src: ['runtime', 'host', 'tensor', 'capi', 'index.ts', 'objects', 'io', 'ort', 'bench', 'cli'],
