@@ -7,11 +7,13 @@ import { Int, intFromDigits } from './digits';
 import { abridgedRepr } from './protocols';
 import { Str } from './str';
 import { markTemporaries, releaseSince } from './temporaries';
-import { textLimit, write, writeNumber } from './writer';
+import { addTextWork, textLimit, write, writeNumber } from './writer';
 
 const MAX_FIGURES = 100000;
 /** The bit length of 10^MAX_FIGURES. */
 const MAX_BITS = 332193;
+/** For one text, the sum of the squares of its ints' counts of digits: about a second's work. */
+const MAX_WORK: u64 = 1 << 30;
 const GROUP_FIGURES = 9;
 const GROUP_BASE: u64 = 1000000000;
 const DIGIT_BASE: u64 = 1 << DIGIT_BITS;
@@ -50,6 +52,9 @@ export function writeDecimal(int: Int): void {
     writeNumber(int.bitLength);
     write(' bits>');
     return;
+  }
+  if (addTextWork(<u64>int.count * int.count) > MAX_WORK) {
+    fail(ErrorCode.INVALID_ARGUMENT, 'the value holds too many long ints for one text; take it in parts');
   }
   const mark = markTemporaries();
   const groups = scratch((int.count + (int.count >> 6) + 1) << 2);

@@ -13,11 +13,13 @@ let units: usize = 0;
 let length = 0;
 let capacity = 0;
 let limit = 0;
+let work: u64 = 0;
 
 export function openText(mostUnits: i32): void {
   mark = markTemporaries();
   units = hold(newBuffer(COUNT_BYTES + (FIRST_CAPACITY << 1))).data + COUNT_BYTES;
   length = 0;
+  work = 0;
   capacity = FIRST_CAPACITY;
   limit = mostUnits;
 }
@@ -27,6 +29,12 @@ export function closeText(): string {
   if (isTextFull()) store<u16>(units + (limit << 1), 0x2026);
   store<u32>(units - COUNT_BYTES, length << 1);
   return changetype<string>(units);
+}
+
+/** For a slot whose cost its output does not bound. Returns the total for the open text. */
+export function addTextWork(steps: u64): u64 {
+  work += steps;
+  return work;
 }
 
 export function textLimit(): i32 {

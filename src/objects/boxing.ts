@@ -43,7 +43,7 @@ interface Part {
 /** A shorter string costs less to copy than to remember. */
 const LONG_STRING = 256;
 /** V8 ends the process, rather than throwing, when its own heap runs out. */
-const MAX_PARTS = 2 ** 22;
+const MAX_PARTS = 2 ** 21;
 const BOXABLE =
   'null, a boolean, bigint, number, string, {re, im}, Array, Map, Set, plain object, Uint8Array, Tensor or OMObject';
 

@@ -42,3 +42,9 @@ scoped('a repr that sharing makes exponential is refused', () => {
   const doubled = nest(200, (inner) => box([inner, inner]));
   expectError(() => doubled.repr(), 'INVALID_ARGUMENT', /limit of 33554432 characters/);
 });
+
+scoped('a repr of many long ints is refused before it takes long', () => {
+  const ints = box(Array(300).fill(box(10n ** 99_999n)));
+  expectError(() => ints.repr(), 'INVALID_ARGUMENT', /too many long ints/);
+  expect(String(ints)).toMatch(/^\[10+…$/);
+});
