@@ -5,7 +5,7 @@ import { Buffer, Owner } from '../object/buffer';
 import { Spares } from '../object/spares';
 import { hold, keepLastHeld } from '../object/temporaries';
 import { shapeArgument } from '../tensor/shape';
-import { Flag, giveNewBuffer, newTensor, Tensor } from '../tensor/tensor';
+import { Flag, newTensor, Tensor } from '../tensor/tensor';
 import { checkHasRawBytes } from '../tensor/wrappers';
 import { checkCallerOwns, checkView, RawData } from './ownership';
 import { handleOf } from './tensors';
@@ -83,7 +83,7 @@ export function createLowRankEmpty(form: i32, a: u32, b: u32, c: u32, d: u32): f
   const tensor = changetype<Tensor>(Spares.peek(rank));
   if (!changetype<usize>(tensor)) return DECLINED;
   if (!LowRank.layOut(tensor, rank, a, b, c, d)) return DECLINED;
-  giveNewBuffer(hold(tensor.make(rank, form & 0xff, NEW_IN_C | Flag.Owning, null, 0)));
+  hold(tensor.make(rank, form & 0xff, NEW_IN_C | Flag.Owning, null, 0)).takeNewBuffer(form & 0xff, tensor.count);
   keepLastHeld();
   return handOver(tensor);
 }

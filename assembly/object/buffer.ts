@@ -26,7 +26,17 @@ export class Buffer extends Obj {
     return changetype<usize>(this) + HEADER_BYTES;
   }
 
-  dealloc(): void {
+  /** `newBuffer`, for the paths where a call would show. */
+  @inline static allocate(bytes: u64, owner: Owner): Buffer {
+    if (bytes > MAX_BLOCK_BYTES - HEADER_BYTES) failOutOfMemory(bytes);
+    const buffer = Objects.allocate<Buffer>(bufferType, <usize>bytes + HEADER_BYTES);
+    buffer.size = <usize>bytes;
+    buffer.owner = <u8>owner;
+    buffer.holdsStrings = false;
+    return buffer;
+  }
+
+  @inline dealloc(): void {
     if (this.holdsStrings) traverseBuffer(this, (text: Obj): void => release(text));
     Objects.free(this, HEADER_BYTES + this.size);
   }
@@ -59,12 +69,7 @@ function failAddress(address: usize): void {
 
 /** New reference, with unspecified contents. */
 export function newBuffer(bytes: u64): Buffer {
-  if (bytes > MAX_BLOCK_BYTES - HEADER_BYTES) failOutOfMemory(bytes);
-  const buffer = Objects.allocate<Buffer>(bufferType, <usize>bytes + HEADER_BYTES);
-  buffer.size = <usize>bytes;
-  buffer.owner = <u8>Owner.Nobody;
-  buffer.holdsStrings = false;
-  return buffer;
+  return Buffer.allocate(bytes, Owner.Nobody);
 }
 
 /** Working space that lasts until the call ends. */

@@ -13,6 +13,10 @@ export function hold<T>(object: T): T {
   return object;
 }
 
+export function isOnlyHeld(object: Obj): bool {
+  return top == TEMPORARIES + 4 && load<Obj>(TEMPORARIES) == object;
+}
+
 /** Takes back the reference that was held last. */
 export function keepLastHeld(): void {
   top -= 4;

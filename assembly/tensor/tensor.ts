@@ -8,7 +8,7 @@
 // that, and the C API checks before it lets an operation or a `Tensor` near such a tensor.
 import { DType } from '../abi/dtypes';
 import { sizeOf } from '../dtype/dtype';
-import { Buffer, newBuffer, Owner } from '../object/buffer';
+import { Buffer, Owner } from '../object/buffer';
 import { defineType, Obj, retain, tensorType, Visit } from '../object/object';
 import { Spares, sizeOfTensor, TENSOR_BYTES } from '../object/spares';
 import { hold } from '../object/temporaries';
@@ -101,7 +101,7 @@ export class Tensor extends Obj {
   }
 
   /** Takes `shape`, of the tensor's rank, with C-order strides. Refuses one that is too large. */
-  layOutDensely(shape: Shape): u32 {
+  @inline layOutDensely(shape: Shape): u32 {
     const rank = shape.rank;
     let stride: u64 = 1;
     let widest: u64 = 0;
@@ -118,6 +118,18 @@ export class Tensor extends Obj {
     store<u32>(changetype<usize>(this) + (axis << 2), dim, offsetof<Tensor>());
     store<u64>(changetype<usize>(this) + (rank << 2) + (axis << 3), stride, offsetof<Tensor>());
     return stride * dim;
+  }
+
+  /** For an owning tensor that has its layout and no data. */
+  @inline takeNewBuffer(dtype: DType, count: u32): void {
+    const buffer = Buffer.allocate(<u64>count * sizeOf(dtype), Owner.Tensor);
+    this.buffer = buffer;
+    this.data = buffer.data;
+    this.allocated = buffer.data;
+    if (dtype == DType.String) {
+      buffer.holdsStrings = true;
+      memory.fill(buffer.data, 0, buffer.size);
+    }
   }
 
   /** Gives up the tensor's reference to its buffer, and its claim if it has one. */
@@ -166,23 +178,9 @@ export class Tensor extends Obj {
 /** Held: dense, owning, with unspecified contents (empty strings, for a string tensor). */
 export function newTensor(shape: Shape, dtype: DType): Tensor {
   const tensor = hold(Tensor.allocate(shape.rank, dtype, Flag.Dense | Flag.Owning));
-  tensor.layOutDensely(shape);
-  giveNewBuffer(tensor);
+  const count = tensor.layOutDensely(shape);
+  tensor.takeNewBuffer(dtype, count);
   return tensor;
-}
-
-/** For an owning tensor that has its layout and no data. */
-export function giveNewBuffer(tensor: Tensor): void {
-  const bytes = <u64>tensor.count * tensor.itemSize;
-  const buffer = newBuffer(bytes);
-  buffer.owner = <u8>Owner.Tensor;
-  tensor.buffer = buffer;
-  tensor.data = buffer.data;
-  tensor.allocated = buffer.data;
-  if (tensor.dtype == DType.String) {
-    buffer.holdsStrings = true;
-    memory.fill(buffer.data, 0, <usize>bytes);
-  }
 }
 
 /** Held: shares the data of `base`. The caller sets each axis, then calls `settle`. */

@@ -4,7 +4,7 @@ import { ErrorCode } from '../abi/errors';
 import { fail } from '../host';
 import { Numbers } from '../memory/arguments';
 import { retain } from '../object/object';
-import { finish } from '../object/temporaries';
+import { finish, isOnlyHeld, keepLastHeld } from '../object/temporaries';
 import { resolveIndex, Shape } from './shape';
 import { Flag, Tensor } from './tensor';
 
@@ -16,8 +16,14 @@ export function retainForWrapper(tensor: Tensor): Tensor {
 
 /** Ends a call whose result the host wraps. */
 export function finishWith(tensor: Tensor): Tensor {
-  retainForWrapper(tensor);
-  finish();
+  tensor.wrapperReferences++;
+  // Most often the result is all that is held, and its reference need only change hands.
+  if (isOnlyHeld(tensor)) {
+    keepLastHeld();
+  } else {
+    retain(tensor);
+    finish();
+  }
   return tensor;
 }
 

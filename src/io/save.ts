@@ -1,5 +1,5 @@
-import { detach } from '../runtime/lifetime.js';
 import type { Tensor } from '../tensor/index.js';
+import { detachTensor } from '../tensor/tensor.js';
 import { checkName, checkOptions, checkSettings, checkTensor, checkTensors } from './arguments.js';
 import { MemorySink } from './bytes/sink.js';
 import type { WriteSettings } from './codec.js';
@@ -68,7 +68,7 @@ async function save(path: string, format: Format, entries: Entries, settings: Wr
   const held: Tensor[] = [];
   try {
     // Views of our own, taken before the first await and kept from the caller's scope, which may end before we do.
-    for (const [, tensor] of entries) held.push(detach(tensor.slice()));
+    for (const [, tensor] of entries) held.push(detachTensor(tensor.slice()));
     const feeds = entries.map(([name], index) => feedOf(name, held[index]));
     await writeFile(path, planWrite(format, feeds, settings));
   } finally {

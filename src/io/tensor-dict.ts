@@ -1,9 +1,11 @@
 import { passValue, readValue } from '../objects/boxing.js';
 import { OWNED } from '../objects/references.js';
 import { enter, fail } from '../runtime/errors.js';
-import { detach, disposeMember, type INTERNAL, type Kind, peek, Reference } from '../runtime/lifetime.js';
+import { type Claim, disposeMember, type INTERNAL, type Kind } from '../runtime/lifetime.js';
+import { peek, Reference } from '../runtime/reference.js';
 import { wasm } from '../runtime/wasm.js';
 import type { Tensor } from '../tensor/index.js';
+import { claimOf, detachTensor } from '../tensor/tensor.js';
 import type { Metadata } from './stored.js';
 
 /** Released as any object is, but a kind of its own, so that a `TensorDict` does not pass for an `OMObject`. */
@@ -22,7 +24,7 @@ export class TensorDict extends Reference implements ReadonlyMap<string, Tensor>
   /** @internal Takes over `tensors`, unless it throws. */
   constructor(key: typeof INTERNAL, tensors: ReadonlyMap<string, Tensor>, metadata: Metadata) {
     super(key, DICT, wasm.takeObject(passValue(readValue(tensors, 'TensorDict'))));
-    for (const tensor of tensors.values()) detach(tensor);
+    for (const tensor of tensors.values()) detachTensor(tensor);
     this.#tensors = tensors;
     this.metadata = metadata;
   }
@@ -64,7 +66,7 @@ export class TensorDict extends Reference implements ReadonlyMap<string, Tensor>
   override dispose(): void {
     if (!peek(this, DICT)) return;
     super.dispose();
-    for (const tensor of this.#tensors.values()) disposeMember(tensor);
+    for (const tensor of this.#tensors.values()) disposeMember(tensor, claimOf(tensor) as Claim);
   }
 
   /** @internal Node shows what this returns in the dict's place. */

@@ -3,8 +3,8 @@
 import { Form } from '../../assembly/abi/objects.js';
 import type { Complex } from '../runtime/dtypes.js';
 import { enter, fail, failArgument } from '../runtime/errors.js';
-import { peek } from '../runtime/lifetime.js';
 import { bytesAt } from '../runtime/memory.js';
+import { peek } from '../runtime/reference.js';
 import { passString } from '../runtime/strings.js';
 import { wasm } from '../runtime/wasm.js';
 import { isTensor, pointerOf, type Tensor } from '../tensor/tensor.js';

@@ -1,7 +1,8 @@
 import { NumberOp } from '../../assembly/abi/objects.js';
 import { enter } from '../runtime/errors.js';
-import { detach, INTERNAL, Reference } from '../runtime/lifetime.js';
+import { INTERNAL } from '../runtime/lifetime.js';
 import { literalAt } from '../runtime/memory.js';
+import { detachReference, Reference } from '../runtime/reference.js';
 import { stringAt } from '../runtime/strings.js';
 import { wasm } from '../runtime/wasm.js';
 import { type Boxable, passValue, readValue } from './boxing.js';
@@ -283,7 +284,7 @@ export function borrowType(pointer: number): OMObject {
   let type = borrowedTypes.get(pointer);
   if (!type || !livePointerOf(type)) {
     const handle = wasm.typeHandle(pointer);
-    type = detach(new BorrowedType(INTERNAL, BORROWED, pointer));
+    type = detachReference(new BorrowedType(INTERNAL, BORROWED, pointer));
     typeHandles.set(type, handle);
     borrowedTypes.set(pointer, type);
   }

@@ -1,6 +1,7 @@
 // The two kinds of OMObject: those that own a reference, and the types that `o.type` and `type.base` lend.
 import { fail, failArgument } from '../runtime/errors.js';
-import { type Kind, peek } from '../runtime/lifetime.js';
+import type { Kind } from '../runtime/lifetime.js';
+import { peek } from '../runtime/reference.js';
 import { wasm } from '../runtime/wasm.js';
 
 const release = (pointer: number) => wasm.releaseObject(pointer);

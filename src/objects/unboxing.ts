@@ -3,7 +3,7 @@ import { Form } from '../../assembly/abi/objects.js';
 import { MAX_VALUES } from '../runtime/contents.js';
 import type { Complex } from '../runtime/dtypes.js';
 import { fail } from '../runtime/errors.js';
-import { Reference } from '../runtime/lifetime.js';
+import type { Wrapper } from '../runtime/lifetime.js';
 import { bytesAt, heap } from '../runtime/memory.js';
 import { stringAt } from '../runtime/strings.js';
 import { wasm } from '../runtime/wasm.js';
@@ -69,7 +69,7 @@ function fill(target: Unboxed, container: number, convert: (object: number) => U
 }
 
 /** An object that occurs twice is one value, so cycles and sharing carry over. It does not recurse. */
-function unboxGraph(root: number, wrap: Wrap, references: Reference[]): Unboxed {
+function unboxGraph(root: number, wrap: Wrap, references: Wrapper[]): Unboxed {
   const shared = new Map<number, Unboxed>();
   const unfilled: [Unboxed, number][] = [];
   let count = 0;
@@ -79,7 +79,7 @@ function unboxGraph(root: number, wrap: Wrap, references: Reference[]): Unboxed 
     if (known !== undefined) return known;
     const form = wasm.formOf(object) as Form;
     const value = MAKERS[form](object, wrap);
-    if (value instanceof Reference) references.push(value);
+    if (form === Form.Reference || form === Form.Tensor) references.push(value as Wrapper);
     if (isShared) shared.set(object, value);
     if (form >= Form.Array) {
       count += wasm.objectLength(object);
@@ -96,7 +96,7 @@ function unboxGraph(root: number, wrap: Wrap, references: Reference[]): Unboxed 
 
 export function unbox(object: number, wrap: Wrap): Unboxed {
   const form = wasm.formOf(object) as Form;
-  const references: Reference[] = [];
+  const references: Wrapper[] = [];
   try {
     return form < Form.Array ? MAKERS[form](object, wrap) : unboxGraph(object, wrap, references);
   } catch (error) {

@@ -1,6 +1,5 @@
 import { describe, enter, fail, failArgument } from '../runtime/errors.js';
-import { detach } from '../runtime/lifetime.js';
-import { isTensor, type Tensor } from '../tensor/tensor.js';
+import { detachTensor, isTensor, type Tensor } from '../tensor/tensor.js';
 import { copyOf, isOnCpu } from './from-ort.js';
 import { checkModule, denseFor, ortTensorOf } from './to-ort.js';
 import type { OrtModule, OrtSession } from './types.js';
@@ -62,7 +61,7 @@ export async function run(ort: OrtModule, session: OrtSession, feeds: Feeds): Pr
   const results: Named = [];
   try {
     enter('run');
-    for (const [name, feed] of given) held.push([name, detach(denseFor(ort, feed, `feed ${describe(name)}`))]);
+    for (const [name, feed] of given) held.push([name, detachTensor(denseFor(ort, feed, `feed ${describe(name)}`))]);
     const outputs = Object.entries(await runOn(ort, session, held));
     for (const [, output] of outputs) if (!isOnCpu(output)) await output.getData?.(true);
     enter('run');

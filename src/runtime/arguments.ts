@@ -53,7 +53,15 @@ export function readChoice(value: unknown, name: string, choices: readonly strin
   return index >= 0 ? index : failArgument(name, `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`, value);
 }
 
+/** A look-up in the Map takes a fifth of the time to make a small tensor. */
+let lastDType = DTYPES[0];
+
 export function readDType(value: unknown): DTypeInfo {
+  if (value !== lastDType.name) lastDType = lookUpDType(value);
+  return lastDType;
+}
+
+function lookUpDType(value: unknown): DTypeInfo {
   const dtype = DTYPE_BY_NAME.get(value);
   return (
     dtype ??
@@ -85,12 +93,18 @@ function readItem(item: unknown, name: string): number {
 }
 
 export function readIntegers(list: unknown, name: string, limit = MAX_RANK): number[] {
-  return readList(list, name, readItem, limit);
+  if (!Array.isArray(list) || list.length > limit) return readList(list, name, readItem, limit);
+  // A loop of its own, which V8 can specialise, for the commonest argument of all.
+  const items: number[] = new Array(Math.min(list.length, limit));
+  for (let index = 0; index < items.length; index++) items[index] = readItem(list[index], name);
+  return items;
 }
 
 export function readShape(shape: unknown): number[] {
   const dims = readIntegers(shape, 'shape');
-  for (const dim of dims) if (dim >>> 0 !== dim) failArgument('shape', 'made of dimensions from 0 to 2^32 - 1', dims);
+  for (let axis = 0; axis < dims.length; axis++) {
+    if (dims[axis] >>> 0 !== dims[axis]) failArgument('shape', 'made of dimensions from 0 to 2^32 - 1', dims);
+  }
   return dims;
 }
 

@@ -1,5 +1,4 @@
 // Who releases a wrapper's reference: `dispose`, the enclosing scope, or failing both the garbage collector.
-/// <reference lib="esnext.disposable" preserve="true" />
 import { fail } from './errors.js';
 import { collected, pressCollector } from './pressure.js';
 
@@ -10,92 +9,83 @@ export interface Kind {
   reclaim(pointer: number): void;
 }
 
-const registry = new FinalizationRegistry<{ kind: Kind; pointer: number }>(({ kind, pointer }) => {
-  collected(() => kind.reclaim(pointer));
-});
+export interface Wrapper {
+  dispose(): void;
+}
 
-const RING: Kind = { release() {}, reclaim() {} };
+/** One counted reference to an object in linear memory. Its wrapper keeps it private. */
+export interface Claim {
+  /** 0 once it is released. */
+  pointer: number;
+  readonly kind: Kind;
+  /** undefined once the garbage collector watches the wrapper, which the claim must then not keep alive. */
+  wrapper: Wrapper | undefined;
+  // Until then it is in a ring: that of the scope it was made in, or the outermost.
+  previous: Claim;
+  next: Claim;
+}
+
 /** Keeps programs from making a wrapper over an address of their own. */
 export const INTERNAL = Symbol('internal');
 
-/** The address of a live wrapper's object; 0 once it is disposed, and undefined if `value` is no wrapper of `kind`. */
-export let peek: (value: unknown, kind: Kind) => number | undefined;
-let moveTo: (reference: Reference, ring: Reference) => void;
-let firstOf: (ring: Reference) => Reference | undefined;
-let register: (reference: Reference) => void;
+const registry = new FinalizationRegistry<Claim>(({ kind, pointer }) => collected(() => kind.reclaim(pointer)));
 
-/** One counted reference to an object in linear memory. */
-export class Reference {
-  #pointer: number;
-  readonly #kind: Kind;
-  // Each scope is a ring of the wrappers made in it. A wrapper in no ring is its own neighbour.
-  #previous: Reference = this;
-  #next: Reference = this;
-  #isRegistered = false;
-
-  /** @internal Takes over a reference to `pointer`. */
-  constructor(key: typeof INTERNAL, kind: Kind, pointer: number) {
-    if (key !== INTERNAL)
-      fail('INVALID_ARGUMENT', 'this class has no public constructor; use tensor(), zeros() or box()');
-    this.#pointer = pointer;
-    this.#kind = kind;
-    if (kind !== RING) this.#join(currentRing);
-  }
-
-  /** Releases the reference. Calling it again does nothing; any other use then throws `USE_AFTER_FREE`. */
-  dispose(): void {
-    const pointer = this.#pointer;
-    if (!pointer) return;
-    this.#pointer = 0;
-    if (this.#isRegistered) registry.unregister(this);
-    else this.#leave();
-    this.#kind.release(pointer);
-  }
-
-  /** Lets `using` dispose it. */
-  [Symbol.dispose](): void {
-    this.dispose();
-  }
-
-  #join(ring: Reference): void {
-    const last = ring.#previous;
-    this.#previous = last;
-    this.#next = ring;
-    last.#next = this;
-    ring.#previous = this;
-    if (!isSweepDue) scheduleSweep();
-  }
-
-  #leave(): void {
-    this.#previous.#next = this.#next;
-    this.#next.#previous = this.#previous;
-    this.#previous = this;
-    this.#next = this;
-  }
-
-  static {
-    peek = (value, kind) =>
-      typeof value === 'object' && value !== null && #kind in value && value.#kind === kind
-        ? value.#pointer
-        : undefined;
-    firstOf = (ring) => (ring.#next === ring ? undefined : ring.#next);
-    moveTo = (reference, ring) => {
-      if (reference.#isRegistered || !reference.#pointer) return;
-      reference.#leave();
-      reference.#join(ring);
-    };
-    register = (reference) => {
-      reference.#leave();
-      reference.#isRegistered = true;
-      registry.register(reference, { kind: reference.#kind, pointer: reference.#pointer }, reference);
-    };
-  }
+function newRing(): Claim {
+  const ring = { pointer: 0, kind: undefined, wrapper: undefined, previous: {}, next: {} } as unknown as Claim;
+  ring.previous = ring;
+  ring.next = ring;
+  return ring;
 }
 
-/** The wrappers made outside any scope since the last sweep. */
-const unscoped = new Reference(INTERNAL, RING, 0);
-let currentRing = unscoped;
+const outermost = newRing();
+let currentRing = outermost;
 let isSweepDue = false;
+
+/** Takes over a reference to `pointer`, for a wrapper that is being constructed. */
+export function stake(key: typeof INTERNAL, wrapper: Wrapper, kind: Kind, pointer: number): Claim {
+  if (key !== INTERNAL)
+    fail('INVALID_ARGUMENT', 'this class has no public constructor; use tensor(), zeros() or box()');
+  const claim = { pointer, kind, wrapper, previous: currentRing.previous, next: currentRing };
+  join(claim);
+  return claim;
+}
+
+/** Makes the claim's neighbours point at it. */
+function join(claim: Claim): void {
+  claim.previous.next = claim;
+  claim.next.previous = claim;
+  if (!isSweepDue) scheduleSweep();
+}
+
+function leave({ previous, next }: Claim): void {
+  previous.next = next;
+  next.previous = previous;
+}
+
+function moveTo(ring: Claim, claim: Claim): void {
+  if (!claim.wrapper || !claim.pointer) return;
+  leave(claim);
+  claim.previous = ring.previous;
+  claim.next = ring;
+  join(claim);
+}
+
+/** So that a claim which outlives its ring keeps no other wrapper alive. */
+function isolate(claim: Claim): void {
+  leave(claim);
+  claim.previous = claim;
+  claim.next = claim;
+}
+
+/** Ends the claim, and gives the pointer that the caller must release; 0 if it had ended already. */
+export function surrender(claim: Claim): number {
+  const { pointer } = claim;
+  if (!pointer) return 0;
+  claim.pointer = 0;
+  if (claim.wrapper) isolate(claim);
+  else registry.unregister(claim);
+  return pointer;
+}
 
 // Registering costs ten times a whole create and dispose, and finalizers run only between tasks. So it waits until
 // the running code is done, by when most wrappers are gone.
@@ -103,37 +93,42 @@ function scheduleSweep(): void {
   isSweepDue = true;
   Promise.resolve().then(() => {
     isSweepDue = false;
-    for (let survivor = firstOf(unscoped); survivor; survivor = firstOf(unscoped)) register(survivor);
+    for (let claim = outermost.next; claim.wrapper; claim = outermost.next) {
+      registry.register(claim.wrapper, claim, claim);
+      claim.wrapper = undefined;
+      isolate(claim);
+    }
     pressCollector();
   });
 }
 
-/** Takes `reference` out of the scope it was made in, leaving it to `dispose` or the garbage collector. */
-export function detach<T extends Reference>(reference: T): T {
-  moveTo(reference, unscoped);
-  return reference;
+/** Takes the claim out of the scope it was made in, leaving it to `dispose` or the garbage collector. */
+export function detach(claim: Claim): void {
+  moveTo(outermost, claim);
 }
 
 let keptByClosingScope: ReadonlySet<unknown> | undefined;
 
 /** For a container's `dispose`: spares a member that the scope which is disposing the container returns. */
-export function disposeMember(member: Reference): void {
-  if (keptByClosingScope?.has(member)) moveTo(member, currentRing);
+export function disposeMember(member: Wrapper, claim: Claim): void {
+  if (keptByClosingScope?.has(member)) moveTo(currentRing, claim);
   else member.dispose();
 }
 
 /** Starts collecting new wrappers. The function returned ends that, and disposes all of them but the `kept`. */
-export function openScope(): (kept: ReadonlySet<unknown>) => Reference[] {
+export function openScope(): (kept: ReadonlySet<unknown>) => Wrapper[] {
   const outer = currentRing;
-  const ring = new Reference(INTERNAL, RING, 0);
+  const ring = newRing();
   currentRing = ring;
   return (kept) => {
-    const survivors: Reference[] = [];
+    const survivors: Wrapper[] = [];
     currentRing = outer;
     keptByClosingScope = kept;
-    for (let reference = firstOf(ring); reference; reference = firstOf(ring)) {
-      if (kept.has(reference)) survivors.push(reference);
-      disposeMember(reference);
+    for (let claim = ring.next; claim.wrapper; claim = ring.next) {
+      if (kept.has(claim.wrapper)) survivors.push(claim.wrapper);
+      disposeMember(claim.wrapper, claim);
+      // A program may have replaced the wrapper's `dispose`.
+      if (ring.next === claim) moveTo(outer, claim);
     }
     keptByClosingScope = undefined;
     return survivors;

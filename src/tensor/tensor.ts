@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { copyOfBytes } from '#host';
 import { type Integers, readIntegers } from '../runtime/arguments.js';
 import {
@@ -14,7 +15,7 @@ import type { ArrayOf, DType, ElementOf, Scalar } from '../runtime/dtypes.js';
 import { elementAt, readScalar } from '../runtime/elements.js';
 import { describe, enter, fail, failArgument } from '../runtime/errors.js';
 import { type OMTensor, usableTensorOf } from '../runtime/handles.js';
-import { INTERNAL, type Kind, peek, Reference } from '../runtime/lifetime.js';
+import { type Claim, detach, INTERNAL, type Kind, stake, surrender } from '../runtime/lifetime.js';
 import { bytesAt } from '../runtime/memory.js';
 import { wasm } from '../runtime/wasm.js';
 import type { Families } from './families.js';
@@ -30,16 +31,25 @@ const TENSOR: Kind = {
 
 /** Takes over the wrapper's reference that an export returned. */
 export function wrap<D extends DType>(pointer: number): Tensor<D> {
-  return new Tensor<D>(INTERNAL, TENSOR, pointer);
+  return new Tensor<D>(INTERNAL, pointer);
+}
+
+/** undefined if `value` is no Tensor. */
+export let claimOf: (value: unknown) => Claim | undefined;
+
+/** Takes `tensor` out of the scope it was made in, leaving it to `dispose` or the garbage collector. */
+export function detachTensor<T extends Tensor>(tensor: T): T {
+  detach(claimOf(tensor) as Claim);
+  return tensor;
 }
 
 export function isTensor(value: unknown): value is Tensor {
-  return peek(value, TENSOR) !== undefined;
+  return claimOf(value) !== undefined;
 }
 
 /** The address of a live `Tensor`'s object. */
 export function pointerOf(tensor: unknown, name = 'the tensor'): number {
-  return peek(tensor, TENSOR) || failNotLive(tensor, name);
+  return claimOf(tensor)?.pointer || failNotLive(tensor, name);
 }
 
 function failNotLive(tensor: unknown, name: string): never {
@@ -74,7 +84,18 @@ export interface Tensor<D extends DType = DType> extends Families<D> {}
  * `using` or `scope`; one that is simply dropped is reclaimed by the garbage collector.
  */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: families.ts installs the methods that the interface declares
-export class Tensor<D extends DType = DType> extends Reference {
+export class Tensor<D extends DType = DType> {
+  readonly #claim: Claim;
+
+  /** @internal Takes over a wrapper's reference to `pointer`. */
+  constructor(key: typeof INTERNAL, pointer: number) {
+    this.#claim = stake(key, this, TENSOR, pointer);
+  }
+
+  static {
+    claimOf = (value) => (typeof value === 'object' && value !== null && #claim in value ? value.#claim : undefined);
+  }
+
   /** A new `Tensor` with a reference of its own. The handle stays the caller's to destroy. */
   static fromHandle(handle: OMTensor): Tensor {
     enter('Tensor.fromHandle');
@@ -170,9 +191,20 @@ export class Tensor<D extends DType = DType> extends Reference {
     return exposedView(entering('borrow', this));
   }
 
+  /** Releases the reference. Calling it again does nothing; any other use then throws `USE_AFTER_FREE`. */
+  dispose(): void {
+    const pointer = surrender(this.#claim);
+    if (pointer) wasm.releaseWrapper(pointer);
+  }
+
+  /** Lets `using` dispose it. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
   /** The dtype, the shape and an abridged grid of values. */
-  override toString(): string {
-    const pointer = peek(this, TENSOR);
+  toString(): string {
+    const pointer = claimOf(this)?.pointer;
     return pointer ? gridOf(pointer) : 'Tensor (disposed)';
   }
 
