@@ -27,11 +27,11 @@ import {
 import { Kernel, mapUnary } from './map';
 import {
   FromBFloat16,
-  FromNarrowFloat,
+  fromNarrowFloat,
   narrowFormatOf,
   ToBFloat16,
-  ToFloat8Saturating,
-  ToNarrowFloat,
+  toFloat8Saturating,
+  toNarrowFloat,
 } from './narrow-floats';
 
 const MAX_STEPS = 3;
@@ -122,8 +122,8 @@ export class Conversion {
     if (from == DType.Bool) this.add(mapUnary<IsNonzero, u8, u8>());
     else if (isNibble(from)) this.add(mapUnary<WrapToNibble, u8, u8>(), nibbleLimits(from == DType.Int4));
     else if (from == DType.BFloat16) this.add(mapUnary<FromBFloat16, u16, f32>());
-    else if (from == DType.Float16) this.add(mapUnary<FromNarrowFloat, u16, f32>(), narrowFormatOf(from));
-    else if (isNarrowFloat(from)) this.add(mapUnary<FromNarrowFloat, u8, f32>(), narrowFormatOf(from));
+    else if (from == DType.Float16) this.add(fromNarrowFloat<u16>(), narrowFormatOf(from));
+    else if (isNarrowFloat(from)) this.add(fromNarrowFloat<u8>(), narrowFormatOf(from));
     return computeTypeOf(from);
   }
 
@@ -152,9 +152,9 @@ export class Conversion {
     } else if (isNarrowFloat(to)) {
       this.addOddFloat32(from);
       if (to == DType.BFloat16) this.add(mapUnary<ToBFloat16, f32, u16>());
-      else if (to == DType.Float16) this.add(mapUnary<ToNarrowFloat<u16>, f32, u16>(), narrowFormatOf(to));
-      else if (saturates) this.add(mapUnary<ToFloat8Saturating, f32, u8>(), narrowFormatOf(to));
-      else this.add(mapUnary<ToNarrowFloat<u8>, f32, u8>(), narrowFormatOf(to));
+      else if (to == DType.Float16) this.add(toNarrowFloat<u16>(), narrowFormatOf(to));
+      else if (saturates) this.add(toFloat8Saturating, narrowFormatOf(to));
+      else this.add(toNarrowFloat<u8>(), narrowFormatOf(to));
     } else {
       this.addCast(from, to);
     }

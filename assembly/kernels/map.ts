@@ -2,7 +2,7 @@
 import { Simd, storePart } from './simd';
 
 /**
- * Writes `count` results from as many elements of each input. It may read up to 16 bytes past an input, and `out` may
+ * Writes `count` results from as many elements of each input. It may read up to 64 bytes past an input, and `out` may
  * be one of the inputs. A kernel with one input takes the address of its constants, if any, as `b`.
  */
 export type Kernel = (out: usize, a: usize, b: usize, c: usize, count: i32) => void;
@@ -36,10 +36,10 @@ export function mapUnary<Op extends UnaryOp, In, Out>(): Kernel {
     for (; count >= 4 * lanes; count -= 4 * lanes, out += 4 * lanes * sizeof<Out>(), a += 4 * step) {
       Simd.storeFour(
         out,
-        op.vector<In>(v128.load(a)),
-        op.vector<In>(v128.load(a, step)),
-        op.vector<In>(v128.load(a, 2 * step)),
-        op.vector<In>(v128.load(a, 3 * step)),
+        op.vector<In>(step == 4 ? v128.load32_zero(a) : v128.load(a)),
+        op.vector<In>(step == 4 ? v128.load32_zero(a, step) : v128.load(a, step)),
+        op.vector<In>(step == 4 ? v128.load32_zero(a, 2 * step) : v128.load(a, 2 * step)),
+        op.vector<In>(step == 4 ? v128.load32_zero(a, 3 * step) : v128.load(a, 3 * step)),
         lanes * sizeof<Out>(),
       );
     }

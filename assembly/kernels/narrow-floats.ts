@@ -1,17 +1,24 @@
-// float16, bfloat16 and the four float8s, to and from float32.
+// float16, bfloat16 and the four float8s, to and from float32, eight at a time: what can be done on 16-bit lanes is.
 import { DType } from '../abi/dtypes';
-import { Simd } from './simd';
+import { Kernel } from './map';
+import { Simd, storePart } from './simd';
 
-/** The columns of FORMATS. Codes are without their sign. */
+/** The columns of FORMATS. Codes are without their sign, and fill both halves of their word. */
 enum Field {
-  /** Mantissa bits that float32 has and this format lacks. */
-  DroppedBits,
-  /** The same, as a float32 exponent. */
-  DroppedExponent,
-  /** As float32 bits. */
+  /** How many more exponent bits float32 has. */
+  ExtraExponentBits,
+  /** The sign and the other bits of a code, after a shift by that many from the top of 16. */
+  PlacedMask,
+  // These three are float32 bits.
   SmallestNormal,
-  /** 2 to the power of float32's exponent bias less this format's, as float32 bits. */
+  /** 2 to the power of the mantissa bits that float32 has and this format lacks. */
+  Coarseness,
+  /** 2 to the power of float32's exponent bias less this format's. */
   Scale,
+  /** Weights for the two halves of a rounded sum, whose total less `Offset` is its code shifted by `Shift`. */
+  Weights,
+  Offset,
+  Shift,
   LargestCode,
   /** Infinity, or NaN where there is none. */
   OverflowCode,
@@ -22,15 +29,15 @@ enum Field {
 }
 
 // biome-ignore format: a table
-const FORMATS = memory.data<i32>([
-  13, 13 << 23, 113 << 23, 239 << 23, 0x7bff, 0x7c00, 0x7e00, -1, // float16
-  20, 20 << 23, 121 << 23, 247 << 23, 0x7e, 0x7f, 0x7f, -1, // float8e4m3fn
-  20, 20 << 23, 120 << 23, 246 << 23, 0x7f, 0x80, 0x80, 0, // float8e4m3fnuz
-  21, 21 << 23, 113 << 23, 239 << 23, 0x7b, 0x7c, 0x7e, -1, // float8e5m2
-  21, 21 << 23, 112 << 23, 238 << 23, 0x7f, 0x80, 0x80, 0, // float8e5m2fnuz
+const FORMATS = memory.data<u32>([
+  3, 0x8fff8fff, 113 << 23, 140 << 23, 239 << 23, 0x80001, 126 << 10, 0, 0x7bff7bff, 0x7c007c00, 0x7e007e00, 0xffffffff, // float16
+  4, 0x87ff87ff, 121 << 23, 147 << 23, 247 << 23, 0x10010, 141 << 7, 4, 0x7e007e, 0x7f007f, 0x7f007f, 0xffffffff, // float8e4m3fn
+  4, 0x87ff87ff, 120 << 23, 147 << 23, 246 << 23, 0x10010, 140 << 7, 4, 0x7f007f, 0x800080, 0x800080, 0, // float8e4m3fnuz
+  3, 0x8fff8fff, 113 << 23, 148 << 23, 239 << 23, 0x10020, 134 << 7, 5, 0x7b007b, 0x7c007c, 0x7e007e, 0xffffffff, // float8e5m2
+  3, 0x8fff8fff, 112 << 23, 148 << 23, 238 << 23, 0x10020, 133 << 7, 5, 0x7f007f, 0x800080, 0x800080, 0, // float8e5m2fnuz
 ]);
 
-/** The constants that the ops below take as `this`. */
+/** The constants that the kernels below take as `b`. */
 export function narrowFormatOf(dtype: DType): usize {
   return FORMATS + (dtype == DType.Float16 ? 0 : dtype - DType.Float8E4M3FN + 1) * Field.Count * 4;
 }
@@ -38,15 +45,15 @@ export function narrowFormatOf(dtype: DType): usize {
 enum Bits {
   Magnitude,
   Exponent,
-  Low7,
-  BeyondEveryFormat,
   Low15,
   One,
   Quiet,
-  Sign,
+  // The rest are for 16-bit lanes.
+  HalfSigns,
+  HalfExponents,
 }
 
-const BITS = memory.data<u32>([0x7fffffff, 0x7f800000, 0x7f, (127 + 20) << 23, 0x7fff, 1, 1 << 22, 0x80000000]);
+const BITS = memory.data<u32>([0x7fffffff, 0x7f800000, 0x7fff, 1, 1 << 22, 0x80008000, 0x7f807f80]);
 
 class Lanes {
   @inline static bits(which: Bits): v128 {
@@ -57,65 +64,99 @@ class Lanes {
     return Simd.constant<u32>(format, which);
   }
 
-  /** A constant for float16, since a variable shift costs more. */
-  @inline static droppedBits<Code>(format: usize): i32 {
-    return sizeof<Code>() == 2 ? 13 : load<i32>(format + Field.DroppedBits * 4);
+  /** The codes of four magnitudes, with no upper limit. */
+  @inline static round<Code>(format: usize, value: v128): v128 {
+    const magnitude = v128.and(value, Lanes.bits(Bits.Magnitude));
+    const power = i32x4.max_u(v128.and(value, Lanes.bits(Bits.Exponent)), Lanes.field(format, Field.SmallestNormal));
+    // Adding a power of two whose last place is the format's makes the FPU do the rounding, of subnormals too. The
+    // sum's low half then counts those places, and its high half holds the exponent.
+    const sum = f32x4.add(magnitude, f32x4.mul(power, Lanes.field(format, Field.Coarseness)));
+    const weighed = i32x4.dot_i16x8_s(sum, Lanes.field(format, Field.Weights));
+    const code = i32x4.sub(weighed, Lanes.field(format, Field.Offset));
+    return sizeof<Code>() == 2 ? code : i32x4.shr_u(code, load<i32>(format, Field.Shift * 4));
   }
 
-  @inline static narrow<Code>(format: usize, value: v128, limit: Field): v128 {
-    const smallestNormal = Lanes.field(format, Field.SmallestNormal);
-    const magnitude = i32x4.min_u(v128.and(value, Lanes.bits(Bits.Magnitude)), Lanes.bits(Bits.BeyondEveryFormat));
-    const exponent = i32x4.max_u(v128.and(magnitude, Lanes.bits(Bits.Exponent)), smallestNormal);
-    // Adding a power of two whose last place is the format's makes the FPU do the rounding, of subnormals too.
-    const rounder = i32x4.add(exponent, Lanes.field(format, Field.DroppedExponent));
-    const mantissa = i32x4.sub(f32x4.add(magnitude, rounder), rounder);
-    let code = i32x4.add(mantissa, i32x4.shr_u(i32x4.sub(exponent, smallestNormal), Lanes.droppedBits<Code>(format)));
-    code = i32x4.min_u(code, Lanes.field(format, limit));
+  @inline static narrow<Code>(format: usize, low: v128, high: v128, limit: Field): v128 {
+    let codes = i16x8.narrow_i32x4_u(Lanes.round<Code>(format, low), Lanes.round<Code>(format, high));
+    const isNan = i16x8.narrow_i32x4_s(f32x4.ne(low, low), f32x4.ne(high, high));
     // No limit is above the code for NaN.
-    code = i32x4.max_u(code, v128.and(f32x4.ne(value, value), Lanes.field(format, Field.NanCode)));
-    let sign = i32x4.shl(i32x4.shr_u(value, 31), 8 * sizeof<Code>() - 1);
-    if (sizeof<Code>() == 1) sign = v128.andnot(sign, i32x4.eq(code, Lanes.field(format, Field.UnsignedCode)));
-    code = v128.or(code, sign);
-    code = i16x8.narrow_i32x4_u(code, code);
-    return sizeof<Code>() == 2 ? code : i8x16.narrow_i16x8_u(code, code);
+    codes = i16x8.max_u(
+      i16x8.min_u(codes, Lanes.field(format, limit)),
+      v128.and(isNan, Lanes.field(format, Field.NanCode)),
+    );
+    // Packing with saturation keeps the sign.
+    const signs = v128.and(i16x8.narrow_i32x4_s(low, high), Lanes.bits(Bits.HalfSigns));
+    if (sizeof<Code>() == 2) return v128.or(codes, signs);
+    codes = v128.or(
+      codes,
+      v128.andnot(i16x8.shr_u(signs, 8), i16x8.eq(codes, Lanes.field(format, Field.UnsignedCode))),
+    );
+    return i8x16.narrow_i16x8_u(codes, codes);
   }
-}
 
-@final
-@unmanaged
-export class ToNarrowFloat<Code> {
-  @inline vector<_T>(value: v128): v128 {
-    return Lanes.narrow<Code>(changetype<usize>(this), value, Field.OverflowCode);
-  }
-}
-
-@final
-@unmanaged
-export class ToFloat8Saturating {
-  @inline vector<_T>(value: v128): v128 {
-    return Lanes.narrow<u8>(changetype<usize>(this), value, Field.LargestCode);
-  }
-}
-
-@final
-@unmanaged
-export class FromNarrowFloat {
-  @inline vector<Code>(codes: v128): v128 {
-    const format = changetype<usize>(this);
-    const dropped = Lanes.droppedBits<Code>(format);
-    const signed = sizeof<Code>() == 2 ? Simd.widen<i16, i32>(codes) : Simd.widen<i8, i32>(codes);
-    const code = v128.and(signed, Lanes.bits(sizeof<Code>() == 2 ? Bits.Low15 : Bits.Low7));
-    // With its fields in place, the code is a float32 that only lacks the difference of the exponent biases.
-    const placed = v128.or(i32x4.shl(code, dropped), v128.and(signed, Lanes.bits(Bits.Sign)));
-    const value = f32x4.mul(placed, Lanes.field(format, Field.Scale));
-    const isBeyond = i32x4.gt_s(code, Lanes.field(format, Field.LargestCode));
-    let special = v128.and(isBeyond, Lanes.bits(Bits.Exponent));
+  /** The high halves of eight float32s that lack only the format's scale. `codes` are at the top of their lanes. */
+  @inline static highHalves<Code>(format: usize, codes: v128): v128 {
+    const extra = sizeof<Code>() == 2 ? 3 : load<i32>(format, Field.ExtraExponentBits * 4);
+    let placed = v128.and(i16x8.shr_s(codes, extra), Lanes.field(format, Field.PlacedMask));
+    let magnitudes = v128.andnot(codes, Lanes.bits(Bits.HalfSigns));
     if (sizeof<Code>() == 1) {
-      const isUnsigned = i32x4.eq(code, Lanes.field(format, Field.UnsignedCode));
-      special = v128.or(special, v128.and(i32x4.shr_s(signed, 31), isUnsigned));
+      magnitudes = i16x8.shr_u(magnitudes, 8);
+      const isUnsigned = i16x8.eq(magnitudes, Lanes.field(format, Field.UnsignedCode));
+      placed = v128.or(placed, v128.and(i16x8.shr_s(codes, 15), isUnsigned));
     }
-    return v128.or(value, special);
+    const isBeyond = i16x8.gt_s(magnitudes, Lanes.field(format, Field.LargestCode));
+    return v128.or(placed, v128.and(isBeyond, Lanes.bits(Bits.HalfExponents)));
   }
+}
+
+function narrowRun<Code>(out: usize, source: usize, format: usize, count: i32, limit: Field): void {
+  while (true) {
+    const first = Lanes.narrow<Code>(format, v128.load(source), v128.load(source, 16), limit);
+    const second = Lanes.narrow<Code>(format, v128.load(source, 32), v128.load(source, 48), limit);
+    if (count < 16) {
+      if (count >= 8) Simd.storeLow(out, first, 8 * sizeof<Code>());
+      storePart(out + (count & 8) * sizeof<Code>(), count >= 8 ? second : first, (count & 7) * sizeof<Code>());
+      return;
+    }
+    Simd.storeLow(out, first, 8 * sizeof<Code>());
+    Simd.storeLow(out + 8 * sizeof<Code>(), second, 8 * sizeof<Code>());
+    out += 16 * sizeof<Code>();
+    source += 64;
+    count -= 16;
+  }
+}
+
+export function toNarrowFloat<Code>(): Kernel {
+  return (out: usize, a: usize, format: usize, _c: usize, count: i32): void => {
+    narrowRun<Code>(out, a, format, count, Field.OverflowCode);
+  };
+}
+
+export function toFloat8Saturating(out: usize, a: usize, format: usize, _c: usize, count: i32): void {
+  narrowRun<u8>(out, a, format, count, Field.LargestCode);
+}
+
+export function fromNarrowFloat<Code>(): Kernel {
+  return (out: usize, a: usize, format: usize, _c: usize, count: i32): void => {
+    const scale = Lanes.field(format, Field.Scale);
+    while (true) {
+      const codes = sizeof<Code>() == 2 ? v128.load(a) : i16x8.shl(v128.load8x8_u(a), 8);
+      const highs = Lanes.highHalves<Code>(format, codes);
+      const lows = i16x8.shl(codes, 13);
+      const first = f32x4.mul(Simd.zipLow<u16>(lows, highs), scale);
+      const second = f32x4.mul(Simd.zipHigh<u16>(lows, highs), scale);
+      if (count < 8) {
+        if (count >= 4) v128.store(out, first);
+        storePart(out + (count & 4) * 4, count >= 4 ? second : first, (count & 3) * 4);
+        return;
+      }
+      v128.store(out, first);
+      v128.store(out, second, 16);
+      out += 32;
+      a += 8 * sizeof<Code>();
+      count -= 8;
+    }
+  };
 }
 
 @final
