@@ -1,5 +1,5 @@
 // The single steps that a conversion between dtypes is made of.
-import { Kernel } from './map';
+import { Kernel, mapUnary } from './map';
 import { Simd } from './simd';
 
 class Cast {
@@ -50,6 +50,27 @@ export class CastTo<To> {
       return Cast.floatToInteger<From, To>(value);
     }
   }
+}
+
+/** From 8 bits to 32, as every image goes: a load that extends serves two vectors. */
+export function bytesToWords<From, To>(): Kernel {
+  return (out: usize, a: usize, _b: usize, _c: usize, count: i32): void => {
+    const op = changetype<CastTo<To>>(0);
+    for (; count >= 16; count -= 16, a += 16, out += 64) {
+      const low = v128.load_ext<From>(a);
+      const high = v128.load_ext<From>(a, 8);
+      Simd.storeFour(
+        out,
+        op.vector<i32>(v128.extend_low<i16>(low)),
+        op.vector<i32>(isSigned<From>() ? v128.extend_high<i16>(low) : v128.extend_high<u16>(low)),
+        op.vector<i32>(v128.extend_low<i16>(high)),
+        op.vector<i32>(isSigned<From>() ? v128.extend_high<i16>(high) : v128.extend_high<u16>(high)),
+        16,
+      );
+    }
+    const rest = mapUnary<CastTo<To>, From, To>();
+    if (count) rest(out, a, 0, 0, count);
+  };
 }
 
 @final

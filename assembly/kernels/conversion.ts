@@ -12,6 +12,7 @@ import {
 } from '../dtype/dtype';
 import { conversionArea, STAGE_BYTES } from '../threads/area';
 import {
+  bytesToWords,
   CastTo,
   ClampToNibble,
   complexToBool,
@@ -42,7 +43,8 @@ const BLOCK_ELEMENTS = STAGE_BYTES / 8;
 @unmanaged
 class CastKernel<From> {
   visit<To>(): Kernel {
-    return mapUnary<CastTo<To>, From, To>();
+    if (sizeof<From>() == 1 && sizeof<To>() == 4) return bytesToWords<From, To>();
+    else return mapUnary<CastTo<To>, From, To>();
   }
 }
 

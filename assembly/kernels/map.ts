@@ -7,6 +7,13 @@ import { Simd, storePart } from './simd';
  */
 export type Kernel = (out: usize, a: usize, b: usize, c: usize, count: i32) => void;
 
+/** Set by the iterator, on its own thread, around a call in which each input after the first is all one value. */
+export let restIsUniform = false;
+
+export function setRestIsUniform(isUniform: bool): void {
+  restIsUniform = isUniform;
+}
+
 // An op is a `@final @unmanaged` class with an `@inline` method, called through `changetype`, which dispatches
 // statically. A vector method sees as many elements as fit the wider of its input and output, in the low lanes.
 
@@ -36,10 +43,10 @@ export function mapUnary<Op extends UnaryOp, In, Out>(): Kernel {
     for (; count >= 4 * lanes; count -= 4 * lanes, out += 4 * lanes * sizeof<Out>(), a += 4 * step) {
       Simd.storeFour(
         out,
-        op.vector<In>(step == 4 ? v128.load32_zero(a) : v128.load(a)),
-        op.vector<In>(step == 4 ? v128.load32_zero(a, step) : v128.load(a, step)),
-        op.vector<In>(step == 4 ? v128.load32_zero(a, 2 * step) : v128.load(a, 2 * step)),
-        op.vector<In>(step == 4 ? v128.load32_zero(a, 3 * step) : v128.load(a, 3 * step)),
+        op.vector<In>(v128.load(a)),
+        op.vector<In>(v128.load(a, step)),
+        op.vector<In>(v128.load(a, 2 * step)),
+        op.vector<In>(v128.load(a, 3 * step)),
         lanes * sizeof<Out>(),
       );
     }
@@ -63,6 +70,19 @@ export function mapBinary<Op extends BinaryOp, In, Out>(): Kernel {
   return (out: usize, a: usize, b: usize, _c: usize, count: i32): void => {
     const lanes = 16 / <i32>sizeof<In>();
     const op = changetype<Op>(0);
+    if (restIsUniform) {
+      const same = v128.load(b);
+      for (; count >= 4 * lanes; count -= 4 * lanes, out += 4 * lanes * sizeof<Out>(), a += 64) {
+        Simd.storeFour(
+          out,
+          op.vector<In>(v128.load(a), same),
+          op.vector<In>(v128.load(a, 16), same),
+          op.vector<In>(v128.load(a, 32), same),
+          op.vector<In>(v128.load(a, 48), same),
+          lanes * sizeof<Out>(),
+        );
+      }
+    }
     for (; count >= 4 * lanes; count -= 4 * lanes, out += 4 * lanes * sizeof<Out>(), a += 64, b += 64) {
       Simd.storeFour(
         out,

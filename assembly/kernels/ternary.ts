@@ -1,5 +1,5 @@
 // Elementwise kernels with three inputs.
-import { Kernel } from './map';
+import { Kernel, restIsUniform } from './map';
 import { Simd, storePart } from './simd';
 
 export declare class TernaryOp {
@@ -12,6 +12,20 @@ export function mapTernary<Op extends TernaryOp, First, T>(): Kernel {
     const lanes = 16 / <i32>sizeof<T>();
     const step = lanes * sizeof<First>();
     const op = changetype<Op>(0);
+    if (restIsUniform) {
+      const second = v128.load(b);
+      const third = v128.load(c);
+      for (; count >= 4 * lanes; count -= 4 * lanes, out += 64, a += 4 * step) {
+        Simd.storeFour(
+          out,
+          op.vector<T>(v128.load(a), second, third),
+          op.vector<T>(v128.load(a, step), second, third),
+          op.vector<T>(v128.load(a, 2 * step), second, third),
+          op.vector<T>(v128.load(a, 3 * step), second, third),
+          16,
+        );
+      }
+    }
     for (; count >= 4 * lanes; count -= 4 * lanes, out += 64, a += 4 * step, b += 64, c += 64) {
       Simd.storeFour(
         out,

@@ -104,7 +104,8 @@ export function copyElements(target: Tensor, source: Tensor, saturates: bool = t
   loop.arrange(0);
   const widest = max(from.size, from.computeSize);
   if (from.conversion.steps) {
-    loop.fitTiles(STAGE_BYTES / widest);
+    const isStraight = loop.rows == 1 && from.colStep == from.size && loop.operand(0).colStep == from.computeSize;
+    loop.fitTiles((isStraight ? STRAIGHT_TILE_BYTES : <u32>STAGE_BYTES) / widest);
     loop.run(copyConverting, (2 + 2 * from.conversion.steps) * widest);
   } else if (dtype == DType.String) {
     loop.fitTiles(STRAIGHT_TILE_BYTES);

@@ -1,5 +1,5 @@
 // Runs an elementwise kernel over the loop's operands, of which the first is the output.
-import { Kernel } from '../kernels/map';
+import { Kernel, setRestIsUniform } from '../kernels/map';
 import { MAP_RECORD } from '../memory/map';
 import { STAGE_BYTES, stageArea, tileArea } from '../threads/area';
 import { loop, Tile } from './loop';
@@ -18,6 +18,7 @@ class Plan {
   /** A bit for each operand that goes through its stage. */
   staged: u32;
   joinsRows: bool;
+  restIsUniform: bool;
 }
 
 /** What an input's stage holds on this thread. A broadcast operand is the same for tile after tile. */
@@ -65,6 +66,7 @@ function mapTile(tile: Tile): void {
   let a = inputOf(1, tile);
   let b = inputOf(2, tile);
   let c = inputOf(3, tile);
+  setRestIsUniform(plan.restIsUniform);
   if (plan.joinsRows) {
     kernel(out, a, b, c, tile.rows * cols);
   } else {
@@ -75,6 +77,7 @@ function mapTile(tile: Tile): void {
     for (let rows = tile.rows; rows; rows--, out += outStep, a += aStep, b += bStep, c += cStep)
       kernel(out, a, b, c, cols);
   }
+  setRestIsUniform(false);
   if (isStaged(0)) stageOut(stageArea(0), loop.operand(0), tile.data(0), tile.rows, cols);
 }
 
@@ -89,11 +92,13 @@ export function runMap(kernel: Kernel, constants: usize, cost: u32, lead: i32): 
   plan.constants = constants;
   plan.joinsRows = loop.rows == 1 || <u64>loop.cols * widest < <u64>SHORT_ROW_BYTES;
   plan.staged = 0;
+  plan.restIsUniform = loop.operandCount > 2;
   let passes = loop.operandCount * cost;
   for (let index = 0; index < loop.operandCount; index++) {
     const operand = loop.operand(index);
     const hasGaps = plan.joinsRows && loop.rows > 1 && operand.rowStep != <isize>loop.cols * operand.size;
     if (hasGaps || operand.colStep != operand.size || operand.conversion.steps) plan.staged |= 1 << index;
+    if (index > 1 && (operand.colStep || (plan.joinsRows && operand.rowStep))) plan.restIsUniform = false;
     passes += 3 * operand.conversion.steps;
   }
   loop.fitTiles((plan.staged ? <u32>STAGE_BYTES : UNSTAGED_TILE_BYTES) / widest);
