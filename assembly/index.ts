@@ -25,6 +25,7 @@ export { failAllocation } from './memory/checks';
 export { boolOf } from './object/bool';
 export {
   heapBytes,
+  heapLimit,
   isLiveData,
   limitHeap,
   liveBytes,

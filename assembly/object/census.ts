@@ -28,6 +28,10 @@ export function heapBytes(): f64 {
   return <f64>heap.pages * <f64>PAGE_BYTES;
 }
 
+export function heapLimit(): f64 {
+  return <f64>heap.pageLimit * <f64>PAGE_BYTES;
+}
+
 export function limitHeap(bytes: f64): void {
   heap.pageLimit = <u32>min<f64>(bytes / <f64>PAGE_BYTES, MAX_PAGES);
 }

@@ -3,15 +3,20 @@
 import { wasm } from './wasm.js';
 
 const STEP_BYTES = 64 * 2 ** 20;
+/** A collection takes several presses and tasks to come, so the steps shrink to leave room for this many. */
+const STEPS_TO_LIMIT = 32;
 
 /** Only growth past the most that the program has needed counts, so a program that disposes soon pays nothing. */
-let threshold = STEP_BYTES;
+let needed = 0;
 const ballast: ArrayBuffer[] = [];
 
 export function pressCollector(): void {
   const live = wasm.liveBytes();
-  if (live < threshold) return;
-  threshold = live + STEP_BYTES;
+  const limit = wasm.heapLimit();
+  // Garbage must not be left to pile up to an earlier peak that was close to the limit.
+  needed = Math.min(needed, Math.max(live, limit / 2));
+  if (live <= needed + Math.min(STEP_BYTES, Math.max(limit - needed, 0) / STEPS_TO_LIMIT)) return;
+  needed = live;
   ballast.push(new ArrayBuffer(2 * STEP_BYTES));
   if (ballast.length > 4) ballast.length = 0;
 }
@@ -20,6 +25,6 @@ export function pressCollector(): void {
 export function collected(reclaim: () => void): void {
   const before = wasm.liveBytes();
   reclaim();
-  threshold = Math.max(threshold - (before - wasm.liveBytes()), STEP_BYTES);
+  needed = Math.max(needed - (before - wasm.liveBytes()), 0);
   ballast.length = 0;
 }

@@ -61,6 +61,22 @@ test('a server that never disposes its 5 MB tensors stays under 1 GB', options, 
   expect(Math.max(figures.heapBytes, figures.maxRss)).toBeLessThan(1e9);
 });
 
+test('garbage is collected before it reaches maxMemory, also after a peak close to that', options, async () => {
+  const { served } = await runProgram(`
+    om.configure({ maxMemory: 1.6e9 });
+    const peak = om.empty([398_000_000]);
+    await new Promise(setImmediate);
+    peak.dispose();
+    let served = 0;
+    for (; served < 800; served++) {
+      om.empty([1_250_000]);
+      await new Promise(setImmediate);
+    }
+    console.log(JSON.stringify({ served }));
+  `);
+  expect(served).toBe(800);
+});
+
 test('a synchronous loop that never disposes is told why it ran out, and the runtime recovers', options, async () => {
   const { code, message, recovered } = await runProgram(`
     let failure;
