@@ -144,13 +144,30 @@ scoped('arange counts exactly', () => {
     [0, Infinity],
     [0, 2, 0.5, 'int32'],
     [0, 2 ** 40],
+    [-(2n ** 63n), 2n ** 63n],
+    [-(2n ** 63n), 2n ** 64n - 1n, 2n ** 62n],
+    [2n ** 64n - 1n, -(2n ** 63n), -(2n ** 62n), 'uint64'],
   ]) {
     expectError(() => arange(...args), 'INVALID_ARGUMENT');
   }
+  expect(arange(-(2n ** 63n), 2n ** 63n, 2n ** 63n).toArray()).toEqual([-(2n ** 63n), 0n]);
+  expect(arange(2n ** 64n - 1n, -1n, -(2n ** 63n), 'uint64').toArray()).toEqual([2n ** 64n - 1n, 2n ** 63n - 1n]);
+  expectError(() => arange(0, 2.5, 1, 'int32'), 'INVALID_ARGUMENT', /int32 cannot hold 2.5/);
+});
+
+scoped('random is uniform over ranges as wide as the dtype', () => {
+  const shareBelow = (bound, options) =>
+    random([20_000], { seed: 1, ...options })
+      .lt(bound)
+      .mean()
+      .item();
+  expect(shareBelow(0, { dtype: 'int64', low: -(2n ** 63n), high: 2n ** 63n })).toBeCloseTo(1 / 2, 1);
+  expect(shareBelow(2n ** 62n, { dtype: 'uint64', high: 3n * 2n ** 62n })).toBeCloseTo(1 / 3, 1);
 });
 
 scoped('random is seeded, uniform and within its bounds', () => {
   expect(random([9], { seed: 3 }).toArray()).toEqual(random([9], { seed: 3 }).toArray());
+  expect(random([9], { seed: -0 }).toArray()).toEqual(random([9], { seed: 0 }).toArray());
   expect(random([9]).toArray()).not.toEqual(random([9]).toArray());
   expect(random([100_000], { seed: 1 }).sum().item() / 100_000).toBeCloseTo(0.5, 2);
   for (const dtype of [...FLOATS, ...INTEGERS]) {

@@ -6,7 +6,7 @@ import { fail } from '../host';
 import { CONVERSION_BYTES, Conversion } from '../kernels/conversion';
 import { JOB_RECORD } from '../memory/map';
 import { markTemporaries, releaseSince } from '../object/temporaries';
-import { checkHolds, integerScalar, numberScalar, scalarValue } from '../tensor/scalars';
+import { checkHolds, holdsScalar, integerScalar, numberScalar, scalarValue } from '../tensor/scalars';
 import { newShape, Shape } from '../tensor/shape';
 import { newTensor, Tensor } from '../tensor/tensor';
 import { finishWith } from '../tensor/wrappers';
@@ -59,6 +59,8 @@ function generate(shape: Shape, dtype: DType, source: Source): Tensor {
 /** The bits of a scalar as a double, or as the 64-bit integer that it is. */
 function bitsOfScalar(scalar: Tensor, dtype: DType): u64 {
   const wide = isFloating(dtype) ? DType.Float64 : scalarValue(scalar) < 0 ? DType.Int64 : DType.Uint64;
+  // The refusal should name the caller's dtype.
+  if (!holdsScalar(wide, scalar)) checkHolds(dtype, scalar);
   return load<u64>(adopted(scalar, wide).data);
 }
 
@@ -110,8 +112,12 @@ export function arange(start: Tensor, stop: Tensor, step: Tensor, dtype: DType):
   if (rises ? isAbove(stop, to, start, from) : isAbove(start, from, stop, to)) {
     checkHolds(dtype, start);
     // The values stop short of `stop`, which may itself be one past what the dtype holds.
-    count = (rises ? to - from - 1 : from - to - 1) / (rises ? generator.step : -generator.step) + 1;
-    const last = from + generator.step * (count - 1);
+    const span = rises ? to - from - 1 : from - to - 1;
+    // Ends of opposite signs can lie more than 2^64 apart, and then the span has wrapped.
+    if (scalarValue(start) < 0 != scalarValue(stop) < 0 && (rises ? to > from : from > to)) checkHolds(dtype, stop);
+    const steps = span / (rises ? generator.step : -generator.step);
+    count = max(steps, steps + 1);
+    const last = from + generator.step * steps;
     const crossesZero = rises ? last < from : last > from;
     checkHoldsInteger(dtype, last, scalarValue(start) < 0 != crossesZero);
   }
@@ -143,10 +149,14 @@ function randomFloats(out: usize, first: u32, count: i32): void {
 function randomIntegers(out: usize, first: u32, count: i32): void {
   const seed = generator.seed;
   const low = generator.start;
+  // 0 stands for 2^64.
   const range = generator.step - low;
+  // Draws below this would make the low values of a vast range likelier than the rest.
+  const leastFair = range ? -range % range : 0;
   for (let index = 0; index < count; index++) {
-    const bits = randomBits(seed, first + index);
-    store<u64>(out + (index << 3), low + (bits % range));
+    let bits = randomBits(seed, first + index);
+    while (bits < leastFair) bits = randomBits(bits, first + index);
+    store<u64>(out + (index << 3), low + (range ? bits % range : bits));
   }
 }
 
@@ -167,7 +177,7 @@ function nearestInside(bound: f64, direction: i32, dtype: DType): f64 {
 /** Uniform from `low` up to but not including `high`. */
 export function random(shape: Shape, dtype: DType, low: Tensor, high: Tensor, seed: f64): Tensor {
   requireReal(dtype);
-  generator.seed = randomBits(reinterpret<u64>(seed), 0);
+  generator.seed = randomBits(reinterpret<u64>(seed ? seed : 0), 0);
   const from = bitsOfScalar(low, dtype);
   const to = bitsOfScalar(high, dtype);
   generator.start = from;
