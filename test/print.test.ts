@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as om from 'omtensor';
 import { expect, test, vi } from 'vitest';
-import { corpusPath, scoped } from './support/helpers.js';
+import { corpusPath, expectError, scoped } from './support/helpers.js';
 
 const corpus = corpusPath('print.json');
 
@@ -43,4 +43,12 @@ scoped('omTensorPrint writes to stdout', () => {
   const calls = [...write.mock.calls];
   write.mockRestore();
   expect(calls).toEqual([['x: 2x3xfloat']]);
+});
+
+test('a message that prints no tensor needs none', () => {
+  expect(om.omTensorFormat('done\n%e', null)).toBe('done\n');
+  for (const msg of ['%t%e', 'plain']) expectError(() => om.omTensorFormat(msg, null), 'INVALID_ARGUMENT');
+  const destroyed = om.omTensorCreateUntyped(0);
+  om.omTensorDestroy(destroyed);
+  expectError(() => om.omTensorFormat('done%e', destroyed), 'USE_AFTER_FREE');
 });

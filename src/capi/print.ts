@@ -85,9 +85,11 @@ const FORMATS = new Map([
   ['t', typeText],
 ]);
 
-function format(msg: string, t: OMTensor): string {
+function format(msg: string, t: OMTensor | null): string {
   if (typeof msg !== 'string') failArgument('msg', 'a string', msg);
-  const tensor = tensorOfHandle(t);
+  // As in C, null is an error only where the message asks for the tensor.
+  const tensor = () => tensorOfHandle(t);
+  if (t !== null) tensor();
   let text = '';
   let hadFormat = false;
   // onnx-mlir starts a message with %i to mark it as instrumentation.
@@ -96,22 +98,22 @@ function format(msg: string, t: OMTensor): string {
     if (letter === 'e') return text;
     if (letter === '') return `${text}omTensorPrint: orphan \`%\`, skip.\n`;
     if (formatter) hadFormat = true;
-    text += formatter?.(tensor) ?? (letter ? `omTensorPrint: unknown format \`${letter}\`, skip.\n` : piece);
+    text += formatter?.(tensor()) ?? (letter ? `omTensorPrint: unknown format \`${letter}\`, skip.\n` : piece);
   }
-  return hadFormat ? text : `${text}\n${signatureText(tensor)}${dataText(tensor)}\n`;
+  return hadFormat ? text : `${text}\n${signatureText(tensor())}${dataText(tensor())}\n`;
 }
 
 /** What `omTensorPrint` writes. */
-export function omTensorFormat(msg: string, t: OMTensor): string {
+export function omTensorFormat(msg: string, t: OMTensor | null): string {
   enter('omTensorFormat');
   return format(msg, t);
 }
 
 /**
  * Writes `msg` to stdout, with `%t` replaced by the type, `%s` by the signature and `%d` by the data; `%e` ends it.
- * A message with none of these is followed by the signature and the data.
+ * A message with none of these is followed by the signature and the data. `t` may be null if none of it is printed.
  */
-export function omTensorPrint(msg: string, t: OMTensor): void {
+export function omTensorPrint(msg: string, t: OMTensor | null): void {
   enter('omTensorPrint');
   print(format(msg, t));
 }
