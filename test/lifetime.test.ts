@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { runInNewContext } from 'node:vm';
 import * as om from 'omtensor';
 import { expect, test } from 'vitest';
 import { expectError } from './support/helpers.js';
@@ -57,6 +58,13 @@ test('scope keeps what is returned, however it is nested, and passes it outward'
   });
   expect([liveTensors(), outside.item()]).toEqual([1, 1]);
   outside.dispose();
+});
+
+test('scope keeps what is in a Map or Set of another realm', () => {
+  const nest = runInNewContext('(t) => new Map([[0, new Set([t])]])');
+  const [kept] = scope(() => nest(tensor(7))).get(0);
+  expect(kept.item()).toBe(7);
+  kept.dispose();
 });
 
 test('scope disposes everything when it fails', () => {

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { runInNewContext } from 'node:vm';
 import { arange, empty, fromBytes, full, ones, random, Tensor, tensor, zeros } from 'omtensor';
 import { expect, test } from 'vitest';
 import { expectError, scoped } from './support/helpers.js';
@@ -204,4 +205,11 @@ scoped('too many values for JS arrays are refused at once', () => {
     'OUT_OF_MEMORY',
   );
   expectError(() => zeros([2 ** 31, 0]).toArray(), 'OUT_OF_MEMORY');
+});
+
+scoped('fromBytes takes a shared buffer, and one of another realm', () => {
+  for (const buffer of [new SharedArrayBuffer(2), runInNewContext('new ArrayBuffer(2)')]) {
+    new Uint8Array(buffer).set([1, 2]);
+    expect(fromBytes(buffer, [], 'int16').item()).toBe(513);
+  }
 });

@@ -1,12 +1,11 @@
 // The checks on what callers pass to omtensor/io.
-import { describe } from '../runtime/errors.js';
+import { asBytes } from '../runtime/arguments.js';
+import { describe, tagOf } from '../runtime/errors.js';
 import { Tensor } from '../tensor/index.js';
 import type { WriteSettings } from './codec.js';
 import { invalidArgument, quote } from './errors.js';
 import type { Metadata } from './stored.js';
 import { TensorDict } from './tensor-dict.js';
-
-const tagOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
 
 /** By its prototype's prototype, so that an object from another realm (a test runner's sandbox) counts too. */
 function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -14,14 +13,9 @@ function isPlainObject(value: unknown): value is Record<string, unknown> {
 }
 
 export function checkBytes(bytes: unknown): Uint8Array {
-  if (ArrayBuffer.isView(bytes) && bytes.buffer.byteLength > 0) {
-    return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  }
-  if (!ArrayBuffer.isView(bytes) && !tagOf(bytes).endsWith('ArrayBuffer')) {
-    throw invalidArgument(`bytes must be a Uint8Array or an ArrayBuffer, not ${describe(bytes)}`);
-  }
-  // A detached buffer has length 0, and no view of it can be made.
-  return (bytes as ArrayBuffer).byteLength > 0 ? new Uint8Array(bytes as ArrayBuffer) : new Uint8Array(0);
+  const view = asBytes(bytes);
+  if (!view) throw invalidArgument(`bytes must be a Uint8Array or an ArrayBuffer, not ${describe(bytes)}`);
+  return view;
 }
 
 export function checkOptions(options: unknown, known: readonly string[]): Record<string, unknown> {

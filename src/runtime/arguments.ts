@@ -2,7 +2,7 @@
 // functions put plain values where the core can see them, and run no user code.
 import { ARGUMENT_LIST_LENGTH, ARGUMENT_LISTS, MAX_RANK } from '../../assembly/abi/limits.js';
 import { DTYPE_BY_NAME, DTYPES, type DTypeInfo, dtypeOfArray } from './dtypes.js';
-import { describe, fail, failArgument } from './errors.js';
+import { describe, fail, failArgument, tagOf } from './errors.js';
 import { heap } from './memory.js';
 import './messages.js';
 import { wasm } from './wasm.js';
@@ -71,6 +71,16 @@ function lookUpDType(value: unknown): DTypeInfo {
 
 export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || dtypeOfArray(value) !== undefined;
+}
+
+/** The bytes of any buffer or view of one; undefined for anything else. */
+export function asBytes(value: unknown): Uint8Array | undefined {
+  const isView = ArrayBuffer.isView(value);
+  if (!isView && !tagOf(value).endsWith('ArrayBuffer')) return undefined;
+  const buffer = isView ? value.buffer : (value as ArrayBuffer);
+  // A detached buffer has length 0, and no view of it can be made.
+  if (!buffer.byteLength) return new Uint8Array(0);
+  return isView ? new Uint8Array(buffer, value.byteOffset, value.byteLength) : new Uint8Array(buffer);
 }
 
 /** Reads each of at most `limit` items with `read`. */

@@ -27,6 +27,9 @@ export function fail(code: OMErrorCode, message: string): never {
   throw new OMError(code, `${caller}: ${message}`);
 }
 
+/** The name of a value's class, which unlike `instanceof` holds across realms, such as a test runner's sandbox. */
+export const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+
 const MAX_SHOWN = 40;
 
 /** A short account of any value for a message, which calls no method of the value's. */
@@ -36,7 +39,7 @@ export function describe(value: unknown, depth = 0): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
-  if (!Array.isArray(value)) return `${Object.prototype.toString.call(value).slice(8, -1)} {…}`;
+  if (!Array.isArray(value)) return `${tagOf(value)} {…}`;
   if (depth > 1) return '[…]';
   const items = Array.from({ length: Math.min(value.length, MAX_SHOWN) }, (_, at) => describe(value[at], depth + 1));
   return `[${items.join(', ')}${value.length > MAX_SHOWN ? ', …' : ''}]`;

@@ -1,13 +1,15 @@
-import { enter, fail, failArgument } from './errors.js';
+import { enter, fail, failArgument, tagOf } from './errors.js';
 import { openScope } from './lifetime.js';
 import { isOverHeap } from './memory.js';
 import { wasm } from './wasm.js';
 
 function membersOf(value: object): Iterable<unknown> {
-  if (Array.isArray(value) || value instanceof Set) return value;
-  if (value instanceof Map) return [...value.keys(), ...value.values()];
+  if (Array.isArray(value)) return value;
   const prototype = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null ? Object.values(value) : [];
+  if (prototype === null || Object.getPrototypeOf(prototype) === null) return Object.values(value);
+  const tag = tagOf(value);
+  if (tag === 'Set') return value as Set<unknown>;
+  return tag === 'Map' ? [...(value as Map<unknown, unknown>)].flat() : [];
 }
 
 function objectsWithin(value: unknown): Set<object> {

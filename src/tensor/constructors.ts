@@ -1,5 +1,13 @@
 // Each returns a new dense tensor that the caller disposes.
-import { type Integers, passShape, readDType, readInteger, readOptions, readShape } from '../runtime/arguments.js';
+import {
+  asBytes,
+  type Integers,
+  passShape,
+  readDType,
+  readInteger,
+  readOptions,
+  readShape,
+} from '../runtime/arguments.js';
 import type { Complex, DType, Scalar, TypedArray } from '../runtime/dtypes.js';
 import { passScalar, readScalar } from '../runtime/elements.js';
 import { enter, failArgument } from '../runtime/errors.js';
@@ -62,11 +70,14 @@ export function tensor<T extends TensorData, D extends DType = DefaultDType<T>>(
 }
 
 /** Copies little-endian bytes in C order. A 4-bit element takes a whole byte. */
-export function fromBytes<D extends DType>(bytes: ArrayBufferView | ArrayBuffer, shape: Integers, dtype: D): Tensor<D> {
+export function fromBytes<D extends DType>(
+  bytes: ArrayBufferView | ArrayBufferLike,
+  shape: Integers,
+  dtype: D,
+): Tensor<D> {
   enter('fromBytes');
   const dims = readShape(shape);
-  const view = bytes instanceof ArrayBuffer ? new Uint8Array(bytes.byteLength ? bytes : new ArrayBuffer(0)) : bytes;
-  if (!ArrayBuffer.isView(view)) failArgument('bytes', 'a Uint8Array or an ArrayBuffer', bytes);
+  const view = asBytes(bytes) ?? failArgument('bytes', 'a Uint8Array or an ArrayBuffer', bytes);
   return fromRawBytes(view, dims, readDType(dtype)) as Tensor<D>;
 }
 
