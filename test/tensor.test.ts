@@ -213,3 +213,8 @@ scoped('fromBytes takes a shared buffer, and one of another realm', () => {
     expect(fromBytes(buffer, [], 'int16').item()).toBe(513);
   }
 });
+
+scoped('a tensor in the place of the options is refused by name', () => {
+  const t = zeros([2]);
+  expectError(() => t.add(1, t), 'INVALID_ARGUMENT', /add: options must be a plain object, not Tensor/);
+});

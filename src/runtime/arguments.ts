@@ -16,8 +16,9 @@ const NO_OPTIONS = {};
 
 export function readOptions<T extends object>(options: T | undefined): Partial<T> {
   if (options === undefined) return NO_OPTIONS;
-  if (typeof options !== 'object' || options === null || Object.getPrototypeOf(options) === Array.prototype) {
-    failArgument('options', 'an object', options);
+  // A Tensor, a typed array or a Map has a tag. One here is a misplaced argument, which must not be ignored.
+  if (typeof options !== 'object' || options === null || Array.isArray(options) || Symbol.toStringTag in options) {
+    failArgument('options', 'a plain object', options);
   }
   return options;
 }

@@ -208,6 +208,11 @@ export class Tensor<D extends DType = DType> {
     return pointer ? gridOf(pointer) : 'Tensor (disposed)';
   }
 
+  /** @internal Names the class in error messages. */
+  get [Symbol.toStringTag](): string {
+    return 'Tensor';
+  }
+
   /** @internal */
   [Symbol.for('nodejs.util.inspect.custom')](): string {
     return this.toString();
