@@ -123,3 +123,9 @@ scoped('fromImage refuses bad images and options', () => {
   freed.dispose();
   expectError(() => fromImage({ ...image, data }), 'INVALID_ARGUMENT', /live data block/);
 });
+
+scoped("sharp's raw output is taken as it comes", () => {
+  const image = { data: Buffer.from([1, 2, 3, 4, 5, 6]), info: { width: 2, height: 1, channels: 3, size: 6 } };
+  expect(fromImage(image, { scale: 1 }).toArray()).toEqual([[[[1, 4]], [[2, 5]], [[3, 6]]]]);
+  expectError(() => fromImage({ data: image.data }), 'INVALID_ARGUMENT', /height must be/);
+});

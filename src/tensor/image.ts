@@ -24,13 +24,19 @@ const FITS = ['stretch', 'crop', 'letterbox'] as const;
 const ORDERS = ['rgb', 'bgr'] as const;
 const LAYOUTS = ['nchw', 'nhwc'] as const;
 
-/** 8-bit pixels, row after row with no gaps: an `ImageData`, or sharp's raw output as `{data, ...info}`. */
+/** 8-bit pixels, row after row with no gaps: an `ImageData`, for one. */
 export interface Pixels {
   data: Uint8Array | Uint8ClampedArray;
   width: number;
   height: number;
   /** 1 for grey, 3 for RGB or 4 for RGBA. By default the length of `data` tells. */
   channels?: number;
+}
+
+/** What sharp's `raw().toBuffer({resolveWithObject: true})` gives. */
+export interface SharpPixels {
+  data: Pixels['data'];
+  info: Omit<Pixels, 'data'>;
 }
 
 export interface ImageOptions<D extends DType = DType> extends OutOption<D> {
@@ -82,9 +88,10 @@ function readPerChannel(value: unknown, name: string): number[] {
 }
 
 /** The bytes, as a view that runs none of the user's code, and their [height, width, channels]. */
-function readImage(image: Pixels): { bytes: Uint8Array; shape: number[] } {
+function readImage(image: Pixels | SharpPixels): { bytes: Uint8Array; shape: number[] } {
   if (typeof image !== 'object' || image === null) failArgument('the image', '{data, width, height}', image);
-  const { data, width, height, channels } = image;
+  const { data } = image;
+  const { width, height, channels } = 'width' in image ? image : (image.info ?? {});
   if (dtypeOfArray(data)?.code !== Code.Uint8) failArgument('data', 'a Uint8Array, Uint8ClampedArray or Buffer', data);
   const [rows, cols] = [readSide(height, 'height'), readSide(width, 'width')];
   const { buffer, byteOffset, byteLength } = data;
@@ -106,7 +113,10 @@ function readImage(image: Pixels): { bytes: Uint8Array; shape: number[] } {
  * channel and colour three; alpha is dropped. `size` resizes as `resize({mode: 'linear', antialias: true})` does, with
  * no rounding to bytes in between. The pixels stay the caller's, and are never copied whole.
  */
-export function fromImage<D extends DType = 'float32'>(image: Pixels, options?: ImageOptions<D>): Tensor<D> {
+export function fromImage<D extends DType = 'float32'>(
+  image: Pixels | SharpPixels,
+  options?: ImageOptions<D>,
+): Tensor<D> {
   enter('fromImage');
   const { out, size, fit, scale = 1 / 255, mean = 0, std = 1, order, layout, dtype = 'float32' } = readOptions(options);
   const sides = size === undefined ? undefined : readSize(size);

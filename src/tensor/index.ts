@@ -17,7 +17,7 @@ export {
   zeros,
 } from './constructors.js';
 export type { CastOptions } from './copies.js';
-export { fromImage, type ImageOptions, type Pixels } from './image.js';
+export { fromImage, type ImageOptions, type Pixels, type SharpPixels } from './image.js';
 export type { CumsumOptions } from './lines.js';
 export { type NmsOptions, nms } from './nms.js';
 export type { Operand, OutOption } from './operands.js';
