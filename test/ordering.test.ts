@@ -1,4 +1,4 @@
-import { arange, full, random, tensor, zeros } from 'omtensor';
+import { arange, configure, full, random, tensor, zeros } from 'omtensor';
 import { expect } from 'vitest';
 import { expectError, sameBytes, scoped, seededRandom } from './support/helpers.js';
 import { forAllDraws, indexesOf, valuesOf } from './support/layouts.js';
@@ -174,6 +174,17 @@ scoped('unique of long, empty and vast tensors', () => {
     [vast.unique({ axis: 1 }).values, vast.sort(), vast.sort({ axis: 0 }), vast.topk(0).values].map((x) => x.shape),
   ).toEqual(new Array(4).fill(vast.shape));
   expect(vast.nonzero().shape).toEqual([2, 0]);
+});
+
+scoped('nonzero of bytes needs no copy of them', () => {
+  const mask = zeros([4_000_000], 'uint8');
+  mask.set([-1], 128);
+  configure({ maxMemory: 7_000_000 });
+  try {
+    expect(mask.nonzero().toArray()).toEqual([[3_999_999n]]);
+  } finally {
+    configure({ maxMemory: Infinity });
+  }
 });
 
 scoped('nonzero matches the model', () => {

@@ -92,7 +92,9 @@ function writeChunks(begin: u32, end: u32): void {
 export function nonzero(source: Tensor, out: Tensor | null): Tensor {
   requireReal(source.dtype);
   const chunks = source.count ? (source.count - 1) / CHUNK + 1 : 0;
-  const flags = denseAs(source, DType.Bool);
+  // Any byte but 0 counts as set, so integers of one byte are their own flags.
+  const isBytes = source.dtype == DType.Uint8 || source.dtype == DType.Int8;
+  const flags = denseAs(source, isBytes ? source.dtype : DType.Bool);
   job.flags = flags;
   job.tallies = scratch(chunks << 2);
   inParallel(countChunks, chunks, 2 * CHUNK);
