@@ -13,15 +13,12 @@ import { Flag, newTensor, Tensor } from '../tensor/tensor';
 import { reshapedView } from '../tensor/views';
 import { STAGE_BYTES, stageArea, workArea } from '../threads/area';
 import { loop, Tile } from './loop';
-import { stageIn } from './staging';
+import { CACHE_LINE_BYTES, isAliased, stageIn, transposeVia } from './staging';
 
 /** Up to this many elements, planning a loop would cost more than it could gain. */
 export const SMALL_COUNT: u32 = 4096;
 const STRAIGHT_TILE_BYTES: u32 = 65536;
 const CROSSED_TILE_BYTES: u32 = 16384;
-const CACHE_LINE_BYTES = 64;
-/** Rows whose distance is a multiple of this compete for a few cache sets, so their transpose is staged. */
-const ALIASING_STEP = 1024;
 const STAGED_TILE_BYTES: u32 = 65536;
 const STAGED_RUN_BYTES: u32 = 512;
 
@@ -55,15 +52,21 @@ function copyPlain(tile: Tile): void {
   );
 }
 
-/** The stage's padded rows do not alias, and each run of the source is read once, whole. */
 function transposeThroughStage(tile: Tile): void {
   const to = loop.operand(0);
   const from = loop.operand(1);
-  const size = to.size;
-  const stage = workArea();
-  const step = tile.rows * size + CACHE_LINE_BYTES;
-  copyTile(stage, step, size, tile.data(1), from.colStep, from.rowStep, tile.cols, tile.rows, size);
-  copyTile(tile.data(0), to.rowStep, to.colStep, stage, size, step, tile.rows, tile.cols, size);
+  transposeVia(
+    workArea(),
+    CACHE_LINE_BYTES,
+    tile.data(0),
+    to.rowStep,
+    to.colStep,
+    tile.data(1),
+    from.colStep,
+    tile.rows,
+    tile.cols,
+    to.size,
+  );
 }
 
 function copyConverting(tile: Tile): void {
@@ -113,7 +116,7 @@ export function copyElements(target: Tensor, source: Tensor, saturates: bool = t
   } else if (!loop.isCrossed) {
     loop.fitTiles(STRAIGHT_TILE_BYTES / widest);
     loop.run(copyPlain, 2 * widest);
-  } else if (from.colStep % ALIASING_STEP || from.rowStep != widest || loop.rows < <u32>(CACHE_LINE_BYTES / widest)) {
+  } else if (!isAliased(from.rowStep, from.colStep, loop.rows, widest)) {
     loop.fitTiles(CROSSED_TILE_BYTES / widest);
     loop.run(copyPlain, 4 * widest);
   } else {

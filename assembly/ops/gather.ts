@@ -11,7 +11,7 @@ import { JOB_RECORD } from '../memory/map';
 import { Obj, release, retain } from '../object/object';
 import { newShape, resolveAxis } from '../tensor/shape';
 import { Flag, newView, Tensor } from '../tensor/tensor';
-import { adopted } from './copy';
+import { adopted, denseAs } from './copy';
 import { elementwise } from './elementwise';
 import { loop, Tile } from './loop';
 import { deliver } from './results';
@@ -140,6 +140,9 @@ export function gathered(source: Tensor, indices: Tensor, axis: i32, out: Tensor
   for (let at = axis + 1; at < source.rank; at++) shape.push(source.dim(at));
   const result = targetFor(shape, source.dtype, out, source);
   const places = placesOf(indices, source, axis);
+  // Slices that run across memory cost a cache line an element, so for many of them one blocked transpose is cheaper.
+  const runsAcross = inner > 0 && abs(source.stride(source.rank - 1)) * source.itemSize >= 64;
+  if (runsAcross && result.count >= source.count >> 2) source = denseAs(source, source.dtype);
   const origins = newView(source, shape.rank);
   const spread = newView(places, shape.rank);
   for (let at = 0; at < shape.rank; at++) {
