@@ -107,6 +107,7 @@ export {
   formOf,
   getItem,
   heldBuffer,
+  holdObject,
   insertItem,
   intDigit,
   intSize,

@@ -55,6 +55,11 @@ export function retainObject(object: Obj): Obj {
   return retain(object);
 }
 
+/** Keeps a borrowed object until the call ends. */
+export function holdObject(object: Obj): Obj {
+  return hold(retain(object));
+}
+
 export function releaseObject(object: Obj): void {
   release(object);
   collectIfDue();
@@ -129,10 +134,13 @@ export function typeBase(type: Obj): Type | null {
 export function typeHandle(type: Type): f64 {
   if (isBuiltin(type)) return 0;
   if (!type.handleSlot) {
+    holdObject(type);
     Handles.prepare();
     type.handleSlot = Handles.open(type);
   }
-  return Handles.of(type.handleSlot);
+  const handle = Handles.of(type.handleSlot);
+  finish();
+  return handle;
 }
 
 export function isTypeLive(handle: f64): bool {

@@ -10,7 +10,7 @@ import { wasm } from '../runtime/wasm.js';
 import { isTensor, pointerOf, type Tensor } from '../tensor/tensor.js';
 import { passInt } from './numbers.js';
 import type { OMObject } from './object.js';
-import { isObject, OWNED, objectPointerOf } from './references.js';
+import { isObject, OWNED, passObject } from './references.js';
 
 /** What `box` takes, and so what any argument may be. */
 export type Boxable =
@@ -183,5 +183,5 @@ export function passValue(value: Plain): number {
   if (typeof value === 'boolean') return wasm.boolOf(value);
   if (typeof value === 'function') return value();
   if (value === null) return wasm.none();
-  return peek(value, OWNED) || (isTensor(value) ? pointerOf : objectPointerOf)(value, 'an argument');
+  return peek(value, OWNED) || (isTensor(value) ? pointerOf : passObject)(value, 'an argument');
 }

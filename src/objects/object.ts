@@ -7,7 +7,7 @@ import { stringAt } from '../runtime/strings.js';
 import { wasm } from '../runtime/wasm.js';
 import { type Boxable, passValue, readValue } from './boxing.js';
 import { digitsAt } from './numbers.js';
-import { BORROWED, livePointerOf, OWNED, objectPointerOf, typeHandles } from './references.js';
+import { BORROWED, livePointerOf, OWNED, objectPointerOf, passObject, typeHandles } from './references.js';
 import { copyBytes, cursor, POSITION, type Unboxed, unbox, VERSION } from './unboxing.js';
 
 /** How much of a repr `toString` shows. No value that is nested too deep for a repr gets that far in it. */
@@ -26,7 +26,7 @@ function entering(name: string, object: unknown): number {
 
 function calculate(name: string, op: NumberOp, a: unknown, b: unknown): OMObject {
   const operand = readValue(b, name);
-  return wrap(wasm.numberOp(op, objectPointerOf(a), passValue(operand)));
+  return wrap(wasm.numberOp(op, passObject(a), passValue(operand)));
 }
 
 /**
@@ -67,7 +67,8 @@ export class OMObject extends Reference {
 
   /** The text that Python's `repr` would give. */
   repr(): string {
-    const text = stringAt(wasm.objectRepr(entering('repr', this)));
+    enter('repr');
+    const text = stringAt(wasm.objectRepr(passObject(this)));
     wasm.finish();
     return text;
   }
@@ -80,19 +81,19 @@ export class OMObject extends Reference {
   /** Equality of value. Numbers compare exactly across their types. NaN equals nothing, except inside a container. */
   equals(x: Boxable): boolean {
     const other = readValue(x, 'equals');
-    return wasm.objectEquals(objectPointerOf(this), passValue(other)) !== 0;
+    return wasm.objectEquals(passObject(this), passValue(other)) !== 0;
   }
 
   /** -1, 0 or 1, for real numbers, strs (by code point), lists and tuples; NaN where a NaN decides. */
   compare(x: Boxable): number {
     const other = readValue(x, 'compare');
-    return wasm.objectOrder(objectPointerOf(this), passValue(other));
+    return wasm.objectOrder(passObject(this), passValue(other));
   }
 
   /** Whether both are the very same object. */
   is(x: Boxable): boolean {
     const other = readValue(x, 'is');
-    const isSame = objectPointerOf(this) >>> 0 === passValue(other) >>> 0;
+    const isSame = passObject(this) >>> 0 === passValue(other) >>> 0;
     wasm.finish();
     return isSame;
   }
@@ -116,7 +117,7 @@ export class OMObject extends Reference {
   /** Makes an instance of a type. `types.type.call(name, base)` makes a subtype. */
   call(...args: Boxable[]): OMObject {
     const values = readValue(args, 'call');
-    return wrap(wasm.callObject(objectPointerOf(this), passValue(values)));
+    return wrap(wasm.callObject(passObject(this), passValue(values)));
   }
 
   /** The sum of numbers or tensors, or two strs, lists or tuples end to end. */
@@ -162,26 +163,26 @@ export class OMObject extends Reference {
   /** By key, or by index, where a negative one counts from the end. A missing one throws `OUT_OF_BOUNDS`. */
   getItem(key: Boxable): OMObject {
     const plainKey = readValue(key, 'getItem');
-    return wrap(wasm.getItem(objectPointerOf(this), passValue(plainKey)));
+    return wrap(wasm.getItem(passObject(this), passValue(plainKey)));
   }
 
   /** A list or dict takes a reference of its own to `value`. A tensor copies it into a row. */
   setItem(key: Boxable, value: Boxable): void {
     const plainKey = readValue(key, 'setItem');
     const plainValue = readValue(value, 'setItem');
-    wasm.setItem(objectPointerOf(this), passValue(plainKey), passValue(plainValue));
+    wasm.setItem(passObject(this), passValue(plainKey), passValue(plainValue));
   }
 
   /** Removes by index or key. A missing one throws `OUT_OF_BOUNDS`. */
   delItem(key: Boxable): void {
     const plainKey = readValue(key, 'delItem');
-    wasm.delItem(objectPointerOf(this), passValue(plainKey));
+    wasm.delItem(passObject(this), passValue(plainKey));
   }
 
   /** Whether `x` is an item, a key, part of a str, or a row or element of a tensor. */
   contains(x: Boxable): boolean {
     const item = readValue(x, 'contains');
-    return wasm.containsItem(objectPointerOf(this), passValue(item)) !== 0;
+    return wasm.containsItem(passObject(this), passValue(item)) !== 0;
   }
 
   /** A new reference to each item, or to each key of a dict. It throws if a dict's or set's keys change meanwhile. */
@@ -200,7 +201,7 @@ export class OMObject extends Reference {
   /** Adds to the end of a list. */
   append(x: Boxable): void {
     const item = readValue(x, 'append');
-    wasm.appendItem(objectPointerOf(this), passValue(item));
+    wasm.appendItem(passObject(this), passValue(item));
   }
 
   /** Adds to a set. */
@@ -210,13 +211,13 @@ export class OMObject extends Reference {
   insert(first: Boxable, second?: Boxable): void {
     const place = second === undefined ? undefined : readValue(first, 'insert');
     const item = readValue(second === undefined ? first : second, 'insert');
-    wasm.insertItem(objectPointerOf(this), place === undefined ? 0 : passValue(place), passValue(item));
+    wasm.insertItem(passObject(this), place === undefined ? 0 : passValue(place), passValue(item));
   }
 
   /** Removes the first item of a list that equals `x`, or a member of a set. It throws if there is none. */
   remove(x: Boxable): void {
     const item = readValue(x, 'remove');
-    wasm.removeItem(objectPointerOf(this), passValue(item));
+    wasm.removeItem(passObject(this), passValue(item));
   }
 
   /** Removes and returns the last item of a list. */
@@ -227,7 +228,7 @@ export class OMObject extends Reference {
   /** Appends to a list each item of anything that can be iterated. */
   extend(xs: Boxable): void {
     const items = readValue(xs, 'extend');
-    wasm.extendList(objectPointerOf(this), passValue(items));
+    wasm.extendList(passObject(this), passValue(items));
   }
 
   /** How many items a list holds before it must grow. */
@@ -238,7 +239,7 @@ export class OMObject extends Reference {
   /** The strs of `xs` with this one between them, in one allocation. */
   join(xs: Boxable): OMObject {
     const parts = readValue(xs, 'join');
-    return wrap(wasm.joinItems(objectPointerOf(this), passValue(parts)));
+    return wrap(wasm.joinItems(passObject(this), passValue(parts)));
   }
 
   /** The bytes that each character of a str takes: 1, 2 or 4. */
@@ -259,9 +260,8 @@ export class OMObject extends Reference {
   /** The start of the repr. */
   override toString(): string {
     enter('toString');
-    const pointer = livePointerOf(this);
-    if (!pointer) return 'OMObject (disposed)';
-    const text = literalAt(wasm.objectSummary(pointer, SHOWN_UNITS));
+    if (!livePointerOf(this)) return 'OMObject (disposed)';
+    const text = literalAt(wasm.objectSummary(passObject(this), SHOWN_UNITS));
     wasm.finish();
     return text;
   }

@@ -26,6 +26,11 @@ export function objectPointerOf(object: unknown, name = 'the object'): number {
   return peek(object, OWNED) || livePointerOf(object) || failNotLive(object, name);
 }
 
+/** For a call that allocates and then ends: a collection on the way could free all that keeps a borrowed type alive. */
+export function passObject(object: unknown, name?: string): number {
+  return peek(object, OWNED) || wasm.holdObject(objectPointerOf(object, name));
+}
+
 function failNotLive(object: unknown, name: string): never {
   if (!isObject(object)) failArgument(name, 'an OMObject', object);
   if (peek(object, BORROWED))

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { leaks, memoryStats, scope } from 'omtensor';
-import { box, OMObject, types } from 'omtensor/objects';
+import { configure, leaks, memoryStats, scope } from 'omtensor';
+import { box, collectCycles, OMObject, types } from 'omtensor/objects';
 import { expect, test } from 'vitest';
 import { expectError, scoped } from '../support/helpers.js';
 
@@ -130,4 +130,23 @@ scoped('the sizes are those that docs/objects.md draws', () => {
   const names = ['object', 'none', 'int', 'float', 'complex', 'str', 'buffer', 'tuple', 'list', 'dict', 'set'];
   expect(names.map((name) => types[name].call().sizeOf)).toEqual([8, 8, 12, 16, 24, 20, 16, 36, 36, 44, 44]);
   expect(box({ a: 1 }).sizeOf).toBe(44 + 4 * (2 * 4 + 12));
+});
+
+test('a borrowed type outlasts a collection in the midst of the call that uses it', () => {
+  const filler = scope(() => types.buffer.call(3_000_000n));
+  const borrowed = scope(() => {
+    const garbage = types.type.call('Doomed', types.list).call([filler]);
+    garbage.append(garbage);
+    filler.dispose();
+    return garbage.type;
+  });
+  // The argument fits only once the cycle, and with it the type's last instance, is collected.
+  configure({ maxMemory: 5_000_000 });
+  try {
+    using made = borrowed.call([new Uint8Array(3_000_000)]);
+    expect([made.type.name, made.length]).toEqual(['Doomed', 1]);
+  } finally {
+    configure({ maxMemory: Infinity });
+    collectCycles();
+  }
 });
