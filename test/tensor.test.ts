@@ -204,7 +204,15 @@ scoped('too many values for JS arrays are refused at once', () => {
         .toArray(),
     'OUT_OF_MEMORY',
   );
-  expectError(() => zeros([2 ** 31, 0]).toArray(), 'OUT_OF_MEMORY');
+  for (const [value, shape] of [
+    [0, [2 ** 31, 0]],
+    [0, [2 ** 25, 1, 1, 1]],
+    [{ re: 0.5, im: 0.5 }, [2 ** 26]],
+    ['a'.repeat(2 ** 20), [2 ** 14]],
+  ]) {
+    expectError(() => tensor(value).broadcastTo(shape).toArray(), 'OUT_OF_MEMORY', /for JS values/);
+  }
+  expectError(() => zeros([0]).split(2 ** 23), 'INVALID_ARGUMENT');
 });
 
 scoped('fromBytes takes a shared buffer, and one of another realm', () => {

@@ -24,7 +24,8 @@ export type SliceSpec = Bound | readonly Bound[];
 
 /** Beyond any dimension, so that it stands for every larger bound. */
 const FAR = 2 ** 33;
-const MAX_PARTS = 2 ** 24;
+/** Each part takes some 200 bytes of the JS heap, and V8 ends the process when that runs out. */
+const MAX_PARTS = 2 ** 22;
 
 /** NaN for an open end. ONNX models write those as the extremes of int64. */
 function readBound(bound: unknown, name: string): number {
@@ -118,7 +119,7 @@ export class ViewMethods<D extends DType> {
     enter('split');
     const sizes = isList(sizesOrCount) ? readIntegers(sizesOrCount, 'sizes', MAX_PARTS) : null;
     const count = sizes ? sizes.length : readInteger(sizesOrCount, 'count');
-    if (!sizes && (count < 1 || count > MAX_PARTS)) failArgument('count', 'from 1 to 2^24', count);
+    if (!sizes && (count < 1 || count > MAX_PARTS)) failArgument('count', 'from 1 to 2^22', count);
     return takeTensors(wasm.split(pointerOf(this), passNumbers(sizes), count, readInteger(axis, 'axis')));
   }
 }
