@@ -10,7 +10,7 @@ export type Task = (begin: u32, end: u32) => void;
 
 // Costs are in the time that a byte takes to pass through a simple kernel, roughly 0.01 ns.
 /** Below this a job is over before handing part of it to another core pays. */
-const MIN_SHARED_COST: u64 = 768 << 10;
+const MIN_SHARED_COST: u64 = 384 << 10;
 /** Below this a job is not worth the system call that wakes a worker, or starting one. */
 const MIN_WAKING_COST: u64 = 8 << 20;
 /** But a run of smaller jobs is, once they add up to this. */
