@@ -12,15 +12,15 @@ import { checkBroadcasts, Shape } from '../tensor/shape';
 import { Flag, newTensor, Tensor } from '../tensor/tensor';
 import { reshapedView } from '../tensor/views';
 import { STAGE_BYTES, stageArea, workArea } from '../threads/area';
-import { loop, Tile } from './loop';
+import { loop, Operand, Tile } from './loop';
 import { CACHE_LINE_BYTES, isAliased, stageIn, transposeVia } from './staging';
 
 /** Up to this many elements, planning a loop would cost more than it could gain. */
 export const SMALL_COUNT: u32 = 4096;
-const STRAIGHT_TILE_BYTES: u32 = 65536;
-const CROSSED_TILE_BYTES: u32 = 16384;
-const STAGED_TILE_BYTES: u32 = 65536;
-const STAGED_RUN_BYTES: u32 = 512;
+const TILE_BYTES: u32 = 65536;
+/** How much of each source column a transposing tile reads. */
+const CROSSED_RUN_BYTES: u32 = 512;
+const UNCACHED_BYTES: u32 = 12 << 20;
 
 function copyStrings(tile: Tile): void {
   const to = loop.operand(0);
@@ -108,21 +108,24 @@ export function copyElements(target: Tensor, source: Tensor, saturates: bool = t
   const widest = max(from.size, from.computeSize);
   if (from.conversion.steps) {
     const isStraight = loop.rows == 1 && from.colStep == from.size && loop.operand(0).colStep == from.computeSize;
-    loop.fitTiles((isStraight ? STRAIGHT_TILE_BYTES : <u32>STAGE_BYTES) / widest);
+    loop.fitTiles((isStraight ? TILE_BYTES : <u32>STAGE_BYTES) / widest);
     loop.run(copyConverting, (2 + 2 * from.conversion.steps) * widest);
   } else if (dtype == DType.String) {
-    loop.fitTiles(STRAIGHT_TILE_BYTES);
+    loop.fitTiles(TILE_BYTES);
     loop.run(copyStrings, 0);
-  } else if (!loop.isCrossed) {
-    loop.fitTiles(STRAIGHT_TILE_BYTES / widest);
-    loop.run(copyPlain, 2 * widest);
-  } else if (!isAliased(from.rowStep, from.colStep, loop.rows, widest)) {
-    loop.fitTiles(CROSSED_TILE_BYTES / widest);
-    loop.run(copyPlain, 4 * widest);
   } else {
-    loop.fitTiles(STAGED_TILE_BYTES / widest, STAGED_RUN_BYTES / widest);
-    loop.run(transposeThroughStage, 8 * widest);
+    loop.fitTiles(TILE_BYTES / widest, CROSSED_RUN_BYTES / widest);
+    if (!loop.isCrossed) loop.run(copyPlain, 2 * widest);
+    else if (needsStage(from, count)) loop.run(transposeThroughStage, 8 * widest);
+    else loop.run(copyPlain, 4 * widest);
   }
+}
+
+/** A source too large for any cache is best read in long runs too. */
+function needsStage(from: Operand, count: u32): bool {
+  const hasRuns = from.rowStep == from.size && loop.rows >= CROSSED_RUN_BYTES / from.size && loop.cols >= 16;
+  const isVast = count >= UNCACHED_BYTES / from.size;
+  return (isVast && hasRuns) || isAliased(from.rowStep, from.colStep, loop.rows, from.size);
 }
 
 /** Between dense runs, on the caller's thread. */
