@@ -139,6 +139,19 @@ function bestFit(pages: u32): Span | null {
   return null;
 }
 
+/** Slabs last much longer than large blocks, so they keep to the bottom, where they do not split the free space. */
+function lowestFit(pages: u32): Span | null {
+  let lowest: Span | null = null;
+  for (let bin = binOf(pages); bin <= highestBin; bin++) {
+    let span = load<Span | null>(binList(bin));
+    for (let compared = 0; span && compared < FIT_CANDIDATES; compared++) {
+      if (span.pages >= pages && (!lowest || changetype<usize>(span) < changetype<usize>(lowest))) lowest = span;
+      span = span.next;
+    }
+  }
+  return lowest ? lowest : bestFit(pages);
+}
+
 function growMemoryFor(heapPages: u32): bool {
   // The spare page is for vector reads past the last block.
   const wanted = <i32>((HEAP_START + (heapPages << PAGE_SHIFT) + PAGE_BYTES - 1) >> 16) + 1;
@@ -165,7 +178,7 @@ export function growHeapFor(pages: u32): void {
 /** Takes `pages` from the free spans, or gives null. */
 export function takeSpan(pages: u32, use: SpanUse): Span | null {
   if (heap.usedPages + pages > heap.pageLimit) return null;
-  const span = bestFit(pages);
+  const span = use == SpanUse.Slab ? lowestFit(pages) : bestFit(pages);
   if (!span) return null;
   removeFreeSpan(span);
   const spare = span.pages - pages;

@@ -55,7 +55,11 @@ function countOfVastShape(shape: Shape): u32 {
   let stride = 1.0;
   for (let axis = shape.rank - 1; axis >= 0 && stride <= f64.MAX_SAFE_INTEGER; axis--) stride *= shape.dim(axis);
   if (stride)
-    fail(ErrorCode.INVALID_ARGUMENT, 'shape {shape} is too large; it must have fewer than 2^32 elements', shape);
+    fail(
+      ErrorCode.INVALID_ARGUMENT,
+      'shape {shape} is too large; it must have fewer than 2^32 elements, and strides below 2^53',
+      shape,
+    );
   return 0;
 }
 
