@@ -6,8 +6,8 @@ declare function raise(code: ErrorCode, template: string, a: f64, b: f64, c: f64
 /** Lets the host renew its views of the memory. */
 export declare function memoryGrew(): void;
 
-/** Asks the host for worker threads. It may start none. */
-export declare function startWorkers(): void;
+/** Asks the host for worker threads, at once or when the running code ends. It may start none. */
+export declare function startWorkers(isUrgent: bool): void;
 
 /** Reports a new object, while `trackAllocations` is on. */
 export declare function allocated(object: usize): void;

@@ -21,6 +21,22 @@ test('workers start on the first large operation, and do not keep the process al
   expect(outcome).toEqual({ afterSmall: 0, afterLarge: 7, sum: 2 ** 23 });
 });
 
+test('code that never yields gets workers too, but its first large operation does not wait for them', async () => {
+  const outcome = await runProgram(`${WORK}
+    const threads = process.getBuiltinModule('node:worker_threads');
+    let started = 0;
+    threads.Worker = class extends threads.Worker {
+      serial = ++started;
+    };
+    om.configure({ threads: 2 });
+    work();
+    const afterFirst = started;
+    for (let round = 0; round < 30; round++) work();
+    console.log(JSON.stringify([afterFirst, started]));
+  `);
+  expect(outcome).toEqual([0, 1]);
+});
+
 test('workers cope with memory that grew after they started', async () => {
   const outcome = await runProgram(`${WORK}
     om.configure({ threads: 3 });

@@ -15,6 +15,8 @@ const MIN_SHARED_COST: u64 = 384 << 10;
 const MIN_WAKING_COST: u64 = 8 << 20;
 /** But a run of smaller jobs is, once they add up to this. */
 const MIN_WAKING_BACKLOG: u64 = 40 << 20;
+/** Starting workers takes a millisecond or two, so it waits for the running code to end, unless that has this much work. */
+const MIN_URGENT_COST: u64 = 1 << 30;
 /** Chunks also let V8 swap in optimised code during the first large call. */
 const CHUNK_COST: u64 = 192 << 10;
 /** How often an idle worker looks for a job before it sleeps: some hundreds of microseconds. */
@@ -40,12 +42,13 @@ class Job {
 
 const job = changetype<Job>(POOL_RECORD);
 job.threads = MAX_THREADS;
-let hasAskedForWorkers = false;
+/** The cost of the jobs that wanted workers, until it is enough to wait for their start. */
+let unservedCost: u64 = 0;
 let backlog: u64 = 0;
 
 export function limitThreads(threads: i32): void {
   job.threads = threads;
-  hasAskedForWorkers = false;
+  unservedCost = 0;
 }
 
 /**
@@ -73,11 +76,13 @@ function runChunks(isWorker: bool): bool {
 }
 
 function summonWorkers(): void {
-  backlog = 0;
-  if (!hasAskedForWorkers) {
-    hasAskedForWorkers = true;
-    startWorkers();
+  if (unservedCost < MIN_URGENT_COST) {
+    const isFirst = !unservedCost;
+    unservedCost += backlog;
+    const isUrgent = unservedCost >= MIN_URGENT_COST;
+    if (isFirst || isUrgent) startWorkers(isUrgent);
   }
+  backlog = 0;
   if (atomic.load<i32>(SLEEPERS)) atomic.notify(ALARM, MAX_THREADS);
 }
 

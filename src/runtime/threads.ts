@@ -18,11 +18,16 @@ export function setThreads(threads: number): void {
   wasm.limitThreads(wanted);
 }
 
-callbacks.startWorkers = () => {
+function startWorkers(): void {
   wanted ??= Math.min(coreCount(), MAX_THREADS);
   try {
     for (; started < wanted; started++) spawn(WORKER, { compiled, memory, index: started });
   } catch {
     // The host forbids workers, so the caller does the work alone.
   }
+}
+
+callbacks.startWorkers = (isUrgent) => {
+  if (isUrgent) startWorkers();
+  else Promise.resolve().then(startWorkers);
 };

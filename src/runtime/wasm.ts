@@ -7,7 +7,7 @@ import type { Exports } from '../../build/exports.js';
 export const callbacks = {
   raise(_code: number, _template: number, _details: number[]): void {},
   memoryGrew(): void {},
-  startWorkers(): void {},
+  startWorkers(_isUrgent: number): void {},
   allocated(_object: number): void {},
   readPixels: (space: number, _offset: number, _bytes: number): number => space,
   report(_object: number, _typeName: number, _bytes: number, _isTensor: number): void {},
@@ -24,7 +24,7 @@ const { module, instance } = instantiateSync(readBinary(), {
   host: {
     raise: (code: number, template: number, ...details: number[]) => callbacks.raise(code, template, details),
     memoryGrew: () => callbacks.memoryGrew(),
-    startWorkers: () => callbacks.startWorkers(),
+    startWorkers: (isUrgent: number) => callbacks.startWorkers(isUrgent),
     allocated: (object: number) => callbacks.allocated(object),
     formatFloat: (value: number) => callbacks.formatFloat(value),
     parseFloatText: (str: number) => callbacks.parseFloatText(str),
