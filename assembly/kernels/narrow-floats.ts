@@ -94,6 +94,18 @@ class Lanes {
     return i8x16.narrow_i16x8_u(codes, codes);
   }
 
+  @inline static loadAtTop<Code>(source: usize): v128 {
+    return sizeof<Code>() == 2 ? v128.load(source) : i16x8.shl(v128.load8x8_u(source), 8);
+  }
+
+  /** The first or last four of eight codes. The compiler shares the work of the two. */
+  @inline static widen<Code>(format: usize, codes: v128, isLast: bool): v128 {
+    const highs = Lanes.highHalves<Code>(format, codes);
+    const lows = i16x8.shl(codes, 13);
+    const placed = isLast ? Simd.zipHigh<u16>(lows, highs) : Simd.zipLow<u16>(lows, highs);
+    return f32x4.mul(placed, Lanes.field(format, Field.Scale));
+  }
+
   /** The high halves of eight float32s that lack only the format's scale. `codes` are at the top of their lanes. */
   @inline static highHalves<Code>(format: usize, codes: v128): v128 {
     const extra = sizeof<Code>() == 2 ? 3 : load<i32>(format, Field.ExtraExponentBits * 4);
@@ -138,23 +150,22 @@ export function toFloat8Saturating(out: usize, a: usize, format: usize, _c: usiz
 
 export function fromNarrowFloat<Code>(): Kernel {
   return (out: usize, a: usize, format: usize, _c: usize, count: i32): void => {
-    const scale = Lanes.field(format, Field.Scale);
-    while (true) {
-      const codes = sizeof<Code>() == 2 ? v128.load(a) : i16x8.shl(v128.load8x8_u(a), 8);
-      const highs = Lanes.highHalves<Code>(format, codes);
-      const lows = i16x8.shl(codes, 13);
-      const first = f32x4.mul(Simd.zipLow<u16>(lows, highs), scale);
-      const second = f32x4.mul(Simd.zipHigh<u16>(lows, highs), scale);
-      if (count < 8) {
-        if (count >= 4) v128.store(out, first);
-        storePart(out + (count & 4) * 4, count >= 4 ? second : first, (count & 3) * 4);
-        return;
-      }
-      v128.store(out, first);
-      v128.store(out, second, 16);
-      out += 32;
-      a += 8 * sizeof<Code>();
-      count -= 8;
+    for (; count >= 16; count -= 16, a += 16 * sizeof<Code>(), out += 64) {
+      const front = Lanes.loadAtTop<Code>(a);
+      const back = Lanes.loadAtTop<Code>(a + 8 * sizeof<Code>());
+      Simd.storeFour(
+        out,
+        Lanes.widen<Code>(format, front, false),
+        Lanes.widen<Code>(format, front, true),
+        Lanes.widen<Code>(format, back, false),
+        Lanes.widen<Code>(format, back, true),
+        16,
+      );
+    }
+    for (; count > 0; count -= 4, a += 4 * sizeof<Code>(), out += 16) {
+      const four = Lanes.widen<Code>(format, Lanes.loadAtTop<Code>(a), false);
+      if (count < 4) storePart(out, four, count * 4);
+      else v128.store(out, four);
     }
   };
 }

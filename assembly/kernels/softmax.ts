@@ -124,6 +124,18 @@ function spread<Op extends SpreadOp, T>(block: Block, out: usize, outStep: isize
       const total = v128.load_splat<T>(totals);
       peaks += sizeof<T>();
       totals += sizeof<T>();
+      // The float64 exponential is too long to repeat.
+      for (; sizeof<T>() == 4 && at + 64 < bytes; at += 64) {
+        const from = source + at;
+        Simd.storeFour(
+          out + at,
+          op.vector<T>(v128.load(from), peak, total),
+          op.vector<T>(v128.load(from, 16), peak, total),
+          op.vector<T>(v128.load(from, 32), peak, total),
+          op.vector<T>(v128.load(from, 48), peak, total),
+          16,
+        );
+      }
       while (true) {
         result = op.vector<T>(v128.load(source + at), peak, total);
         if (at + 16 >= bytes) break;
