@@ -44,30 +44,31 @@ export { none } from './object/none';
 export { emptyContainer, fillList, fillTable, newNursery } from './object/nursery';
 export { newNarrowStr, strChars, strCharWidth, strFromUtf16, strLength } from './object/str';
 export { finish, releaseLastHeld } from './object/temporaries';
-export { arithmetic, divide, modulo } from './ops/arithmetic';
-export { clip } from './ops/bounds';
-export { compare } from './ops/comparison';
-export { concat, stack } from './ops/concat';
-export { cumsum } from './ops/cumsum';
-export { argExtreme } from './ops/extremes';
-export { gather, gatherElements } from './ops/gather';
+export { concat, stack } from './ops/assembling/concat';
+export { gather, gatherElements } from './ops/assembling/gather';
+export { nonzero } from './ops/assembling/nonzero';
+export { pad } from './ops/assembling/pad';
+export { tile } from './ops/assembling/tile';
 export { arange, random } from './ops/generate';
-export { logic, logicalNot, where } from './ops/logic';
-export { matmul } from './ops/matmul';
-export { normalize } from './ops/moments';
-export { nonzero } from './ops/nonzero';
+export { cumsum } from './ops/lines/cumsum';
+export { softmax } from './ops/lines/softmax';
+export { arithmetic, divide, modulo } from './ops/maths/arithmetic';
+export { clip } from './ops/maths/bounds';
+export { compare } from './ops/maths/comparison';
+export { logic, logicalNot, where } from './ops/maths/logic';
+export { power } from './ops/maths/power';
+export { areClose } from './ops/maths/predicates';
+export { dequantize, quantize } from './ops/maths/quantization';
+export { unary } from './ops/maths/unary';
+export { matmul } from './ops/matmul/matmul';
 export { nms } from './ops/ordering/nms';
 export { sort, topk } from './ops/ordering/sort';
 export { unique } from './ops/ordering/unique';
-export { pad } from './ops/pad';
-export { power } from './ops/power';
-export { areClose } from './ops/predicates';
-export { dequantize, quantize } from './ops/quantization';
-export { reduce } from './ops/reductions';
+export { argExtreme } from './ops/reduction/extremes';
+export { normalize } from './ops/reduction/moments';
+export { reduce } from './ops/reduction/reductions';
 export { fromImage } from './ops/resize/image';
 export { resize } from './ops/resize/resize';
-export { softmax } from './ops/softmax';
-export { tile } from './ops/tile';
 export {
   argumentSpace,
   cast,
@@ -82,7 +83,6 @@ export {
   writeElement,
   writeNumbers,
 } from './ops/transfer';
-export { unary } from './ops/unary';
 export {
   bitcast,
   broadcastTo,

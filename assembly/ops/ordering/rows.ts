@@ -1,8 +1,8 @@
 // Reads a tensor of any strides and real dtype as rows of keys along one axis. Rows are numbered in C order.
 import { DType } from '../../abi/dtypes';
 import { isFloating, Kind, kindOf, requireReal, sizeOf } from '../../dtype/dtype';
-import { LeastKey, leastFloatKey, leastKey, ToKey } from '../../kernels/keys';
 import { Kernel, mapUnary } from '../../kernels/map';
+import { LeastKey, leastFloatKey, leastKey, ToKey } from '../../kernels/ordering/keys';
 import { JOB_RECORD } from '../../memory/map';
 import { Tensor } from '../../tensor/tensor';
 import { STAGE_BYTES, stageArea } from '../../threads/area';

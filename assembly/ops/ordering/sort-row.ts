@@ -1,7 +1,7 @@
 // Sorts one row. A long one takes all threads: segments of it are dealt into buckets by their keys' leading digit, and then
 // each bucket, which is likely to fit the cache, is sorted on its own.
-import { greatestKey, leastKey, shiftToFit } from '../../kernels/keys';
-import { MAX_DIGIT_BITS, numberItems, sortByKeys, sortItems } from '../../kernels/sort';
+import { greatestKey, leastKey, shiftToFit } from '../../kernels/ordering/keys';
+import { MAX_DIGIT_BITS, numberItems, sortByKeys, sortItems } from '../../kernels/ordering/sort';
 import { inParallel } from '../../threads/pool';
 import { rows, SHARED_SORT_RECORD } from './rows';
 

@@ -2,13 +2,13 @@
 // are left are the distinct slices.
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
-import { numberItems, placeAt, sortByKeys } from '../../kernels/sort';
+import { numberItems, placeAt, sortByKeys } from '../../kernels/ordering/sort';
 import { scratch } from '../../object/buffer';
 import { List, newList } from '../../object/list';
 import { resolveAxis, vectorShape } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
+import { gathered } from '../assembling/gather';
 import { reshaped } from '../copy';
-import { gathered } from '../gather';
 import { rows } from './rows';
 import { sortingBytes, sortRow } from './sort-row';
 

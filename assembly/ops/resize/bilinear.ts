@@ -1,7 +1,7 @@
 // Shrinking a picture by much without antialiasing uses few of its pixels. Reading just those, along both axes at
 // once, beats a pass for each axis, the first of which would make columns that the second skips.
 import { DType } from '../../abi/dtypes';
-import { bilinearRow, Window } from '../../kernels/filter';
+import { bilinearRow, Window } from '../../kernels/resize/filter';
 import { JOB_RECORD } from '../../memory/map';
 import { Tensor } from '../../tensor/tensor';
 import { inParallel, Task } from '../../threads/pool';

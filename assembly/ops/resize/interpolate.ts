@@ -2,7 +2,7 @@
 // is not dense, as for the last axis of NCHW, strips are transposed on their way in and out.
 import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
-import { filterFourLines, filterRows, roundAll } from '../../kernels/filter';
+import { filterFourLines, filterRows, roundAll } from '../../kernels/resize/filter';
 import { JOB_RECORD } from '../../memory/map';
 import { Tensor } from '../../tensor/tensor';
 import { workArea } from '../../threads/area';

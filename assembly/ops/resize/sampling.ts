@@ -2,7 +2,7 @@
 import { DType } from '../../abi/dtypes';
 import { CoordinateMode, NearestMode, ResizeMode } from '../../abi/resize';
 import { sizeOf } from '../../dtype/dtype';
-import { Window } from '../../kernels/filter';
+import { Window } from '../../kernels/resize/filter';
 import { scratch } from '../../object/buffer';
 
 /** What all the axes of one resize share. */

@@ -1,8 +1,8 @@
 // The last step of `fromImage`: picks the channels, scales each, and writes them in the result's layout and dtype.
 import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
-import { roundAll } from '../../kernels/filter';
-import { Lanes, scaleAll, scaleColour, scaleGrey } from '../../kernels/pixels';
+import { roundAll } from '../../kernels/resize/filter';
+import { Lanes, scaleAll, scaleColour, scaleGrey } from '../../kernels/resize/pixels';
 import { Numbers } from '../../memory/arguments';
 import { JOB_RECORD } from '../../memory/map';
 import { Tensor } from '../../tensor/tensor';

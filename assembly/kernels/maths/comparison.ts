@@ -1,0 +1,156 @@
+// Kernels whose results are bools.
+import { Str } from '../../object/str';
+import { Floats } from '../floats';
+import { BinaryOp, Kernel } from '../map';
+import { Simd, storePart } from '../simd';
+
+const OUTCOMES = memory.data<u8>([0, 1]);
+const SIGN_BIT = memory.data<i64>([i64.MIN_VALUE]);
+
+/** The constants of the comparison kernels: the bool to write where the test fails. */
+export function outcomeOfFailure(value: bool): usize {
+  return OUTCOMES + usize(value);
+}
+
+// These five give masks.
+
+@final
+@unmanaged
+export class Equal {
+  @inline vector<T>(a: v128, b: v128): v128 {
+    return v128.eq<T>(a, b);
+  }
+}
+
+@final
+@unmanaged
+export class Less {
+  @inline vector<T>(a: v128, b: v128): v128 {
+    if (isFloat<T>() || sizeof<T>() < 8) return v128.lt<T>(a, b);
+    else if (isSigned<T>()) return i64x2.lt_s(a, b);
+    else return i64x2.lt_s(v128.xor(a, Simd.constant<i64>(SIGN_BIT, 0)), v128.xor(b, Simd.constant<i64>(SIGN_BIT, 0)));
+  }
+}
+
+@final
+@unmanaged
+export class LessOrEqual {
+  @inline vector<T>(a: v128, b: v128): v128 {
+    return v128.le<T>(a, b);
+  }
+}
+
+@final
+@unmanaged
+export class IsNan {
+  @inline vector<T>(a: v128, _b: v128): v128 {
+    return v128.ne<T>(a, a);
+  }
+}
+
+@final
+@unmanaged
+export class IsInfinite {
+  @inline vector<T>(a: v128, _b: v128): v128 {
+    return v128.eq<T>(v128.abs<T>(a), Floats.infinite<T>());
+  }
+}
+
+/** Each method tests as many elements as its name says, from byte `at` on, and fills a vector with their masks. */
+class Masks {
+  @inline static ofVector<Op extends BinaryOp, T>(a: usize, b: usize, at: usize): v128 {
+    return changetype<Op>(0).vector<T>(v128.load(a + at), v128.load(b + at));
+  }
+
+  @inline static ofFour<Op extends BinaryOp, T>(a: usize, b: usize, at: usize): v128 {
+    const low = Masks.ofVector<Op, T>(a, b, at);
+    if (sizeof<T>() == 4) return low;
+    else return i16x8.narrow_i32x4_s(low, Masks.ofVector<Op, T>(a, b, at + 16));
+  }
+
+  @inline static ofEight<Op extends BinaryOp, T>(a: usize, b: usize, at: usize): v128 {
+    if (sizeof<T>() == 2) return Masks.ofVector<Op, T>(a, b, at);
+    else return i16x8.narrow_i32x4_s(Masks.ofFour<Op, T>(a, b, at), Masks.ofFour<Op, T>(a, b, at + 4 * sizeof<T>()));
+  }
+
+  @inline static ofSixteen<Op extends BinaryOp, T>(a: usize, b: usize): v128 {
+    if (sizeof<T>() == 1) return Masks.ofVector<Op, T>(a, b, 0);
+    else return i8x16.narrow_i16x8_s(Masks.ofEight<Op, T>(a, b, 0), Masks.ofEight<Op, T>(a, b, 8 * sizeof<T>()));
+  }
+}
+
+/** For an op that gives masks. One that tests a single input is given it twice. */
+export function mapTest<Op extends BinaryOp, T>(): Kernel {
+  return (out: usize, a: usize, b: usize, c: usize, count: i32): void => {
+    const failure = v128.load8_splat(c);
+    for (; count >= 16; count -= 16, out += 16, a += 16 * sizeof<T>(), b += 16 * sizeof<T>()) {
+      v128.store(out, v128.xor(i8x16.abs(Masks.ofSixteen<Op, T>(a, b)), failure));
+    }
+    const lanes = 16 / <i32>sizeof<T>();
+    for (; count > 0; count -= lanes, out += lanes, a += 16, b += 16) {
+      storePart(out, v128.xor(Simd.maskToBools<T>(Masks.ofVector<Op, T>(a, b, 0)), failure), min(count, lanes));
+    }
+  };
+}
+
+export function equalComplex<T>(): Kernel {
+  return (out: usize, a: usize, b: usize, c: usize, count: i32): void => {
+    const failure = load<u8>(c);
+    for (let index = 0; index < count; index++, a += 2 * sizeof<T>(), b += 2 * sizeof<T>()) {
+      const isEqual = u8(load<T>(a) == load<T>(b)) & u8(load<T>(a, sizeof<T>()) == load<T>(b, sizeof<T>()));
+      store<u8>(out + index, isEqual ^ failure);
+    }
+  };
+}
+
+/** null, the empty string, reads as a string of no characters: address 0 holds zeros. */
+function haveSameText(a: Str, b: Str): bool {
+  if (a.size != b.size) return false;
+  return !a.size || (a.charWidth == b.charWidth && !memory.compare(a.chars, b.chars, <usize>a.size * a.charWidth));
+}
+
+export function equalStrings(out: usize, a: usize, b: usize, c: usize, count: i32): void {
+  for (let index = 0; index < count; index++, a += 4, b += 4) {
+    store<u8>(out + index, u8(haveSameText(load<Str>(a), load<Str>(b))) ^ load<u8>(c));
+  }
+}
+
+// Raw memory can hold any byte where a bool belongs, and all but 0 are true.
+
+class Bools {
+  @inline static normalized(bytes: v128): v128 {
+    return i8x16.min_u(bytes, Simd.constant<u8>(OUTCOMES, 1));
+  }
+}
+
+@final
+@unmanaged
+export class And {
+  @inline vector<_T>(a: v128, b: v128): v128 {
+    return Bools.normalized(i8x16.min_u(a, b));
+  }
+}
+
+@final
+@unmanaged
+export class Or {
+  @inline vector<_T>(a: v128, b: v128): v128 {
+    return Bools.normalized(v128.or(a, b));
+  }
+}
+
+@final
+@unmanaged
+export class Xor {
+  @inline vector<_T>(a: v128, b: v128): v128 {
+    return v128.xor(Bools.normalized(a), Bools.normalized(b));
+  }
+}
+
+@final
+@unmanaged
+export class Not {
+  @inline vector<_T>(a: v128): v128 {
+    return i8x16.sub_sat_u(Simd.constant<u8>(OUTCOMES, 1), a);
+  }
+}

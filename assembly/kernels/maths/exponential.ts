@@ -1,0 +1,148 @@
+// e^x and the natural logarithm of float32 or float64 lanes. The polynomials are minimax fits of relative error.
+import { Floats } from '../floats';
+
+/** The rows of SINGLE and DOUBLE. */
+enum Row {
+  Log2E,
+  /** ln 2 in two parts. The first is so short that its product with any exponent is exact. */
+  Ln2High,
+  Ln2Low,
+  /** Adding this rounds to a whole number, which lands in the low bits. */
+  Rounder,
+  /** The same plus the exponent's bias. */
+  BiasedRounder,
+  /** One more, which doubles the power of two. */
+  DoublingRounder,
+  NormalReach,
+  /** Beyond this distance from 0, e^x is 0 or infinite. */
+  FiniteReach,
+  SqrtHalf,
+  SmallestNormal,
+  /** Makes any subnormal number normal. */
+  SubnormalScale,
+  SubnormalShift,
+  /** (r coth(r / 2) - 2) / r^2 in r^2, for |r| <= ln 2 / 2, then (2 atanh(s) / s - 2) / s^2 in s^2, for |s| <= 0.1716. */
+  Series,
+}
+
+// biome-ignore format: a table
+const SINGLE = memory.data<f32>([
+  Mathf.LOG2E, 0.693359375, -2.1219444e-4, 12582912, 12583039, 12583040, 87, 105,
+  Mathf.SQRT1_2, f32.MIN_NORMAL_VALUE, 16777216, 24,
+  0.16666625, -0.0027667477,
+  0.66666776, 0.3997754, 0.29871854,
+]);
+
+// biome-ignore format: a table
+const DOUBLE = memory.data<f64>([
+  Math.LOG2E, 0.6931471803691238, 1.9082149292705877e-10, 6755399441055744, 6755399441056767, 6755399441056768, 708, 746,
+  Math.SQRT1_2, f64.MIN_NORMAL_VALUE, 18014398509481984.0, 54,
+  0.16666666666666602, -0.002777777777701361, 6.613756320931578e-5, -1.6533901667841956e-6, 4.138116778365511e-8,
+  0.6666666666666734, 0.39999999999414343, 0.28571428742468985, 0.22222198564145415, 0.18183564829756577,
+  0.1531403684241248, 0.14796094769512605,
+]);
+
+/** `T` is f32 or f64. A lane's result does not depend on the other lanes. */
+export class Exponential {
+  /** Underflows through the subnormal numbers to exactly 0. */
+  @inline static exp<T>(x: v128): v128 {
+    const size = v128.abs<T>(x);
+    if (Floats.all(v128.lt<T>(size, Exponential.normalReach<T>()))) return Exponential.ordinaryExp<T>(x);
+    const doubling = Exponential.row<T>(Row.DoublingRounder);
+    const biased = Exponential.nearestPower<T>(x, doubling);
+    const n = v128.sub<T>(biased, doubling);
+    // The power of two may be no normal number, but its two halves are.
+    const rounder = Exponential.row<T>(Row.BiasedRounder);
+    const first = v128.add<T>(v128.mul<T>(n, Floats.half<T>()), rounder);
+    const second = Floats.addBits<T>(Floats.subBits<T>(biased, first), rounder);
+    const isBeyond = v128.gt<T>(size, Exponential.row<T>(Row.FiniteReach));
+    const near = v128.andnot(v128.add<T>(Exponential.halfGrowth<T>(x, n), Floats.half<T>()), isBeyond);
+    const scaled = v128.mul<T>(v128.mul<T>(near, Floats.toExponent<T>(first)), Floats.toExponent<T>(second));
+    return v128.bitselect(v128.and(v128.eq<T>(x, size), Floats.infinite<T>()), scaled, isBeyond);
+  }
+
+  /** Within this distance of 0, e^x is a normal number. */
+  @inline static normalReach<T>(): v128 {
+    return Exponential.row<T>(Row.NormalReach);
+  }
+
+  /** The same bits as `exp`, for x within `normalReach`. */
+  @inline static ordinaryExp<T>(x: v128): v128 {
+    const doubling = Exponential.row<T>(Row.DoublingRounder);
+    const biased = Exponential.nearestPower<T>(x, doubling);
+    const near = v128.add<T>(Exponential.halfGrowth<T>(x, v128.sub<T>(biased, doubling)), Floats.half<T>());
+    return v128.mul<T>(near, Floats.toExponent<T>(biased));
+  }
+
+  /** e^x - 1, accurate near 0 too, for x from 0 up to `normalReach`. */
+  @inline static expm1<T>(x: v128): v128 {
+    const rounder = Exponential.row<T>(Row.BiasedRounder);
+    const biased = Exponential.nearestPower<T>(x, rounder);
+    const half = Exponential.halfGrowth<T>(x, v128.sub<T>(biased, rounder));
+    const scale = Floats.toExponent<T>(biased);
+    return v128.add<T>(v128.mul<T>(v128.add<T>(half, half), scale), v128.sub<T>(scale, Floats.one<T>()));
+  }
+
+  @inline static log<T>(x: v128): v128 {
+    const infinite = Floats.infinite<T>();
+    const isSmall = v128.lt<T>(x, Exponential.smallestNormal<T>());
+    if (Floats.all(v128.andnot(v128.lt<T>(x, infinite), isSmall))) return Exponential.ordinaryLog<T>(x);
+    const normal = v128.bitselect(v128.mul<T>(x, Exponential.row<T>(Row.SubnormalScale)), x, isSmall);
+    const shift = v128.and(isSmall, Exponential.row<T>(Row.SubnormalShift));
+    const result = Exponential.logOfNormal<T>(normal, v128.add<T>(Exponential.row<T>(Row.BiasedRounder), shift));
+    const zero = i32x4.splat(0);
+    // The square root is right for infinity, NaN and negative numbers alike.
+    const special = v128.bitselect(v128.neg<T>(infinite), v128.sqrt<T>(x), v128.eq<T>(x, zero));
+    return v128.bitselect(result, special, v128.and(v128.gt<T>(x, zero), v128.lt<T>(x, infinite)));
+  }
+
+  @inline static smallestNormal<T>(): v128 {
+    return Exponential.row<T>(Row.SmallestNormal);
+  }
+
+  /** The same bits as `log`, for finite x from `smallestNormal` up. */
+  @inline static ordinaryLog<T>(x: v128): v128 {
+    return Exponential.logOfNormal<T>(x, Exponential.row<T>(Row.BiasedRounder));
+  }
+
+  @inline private static logOfNormal<T>(x: v128, bias: v128): v128 {
+    // x = 2^n (1 + f), with 1 + f between the square roots of 1/2 and 2.
+    const one = Floats.one<T>();
+    const field = Floats.fromExponent<T>(
+      Floats.addBits<T>(x, Floats.subBits<T>(one, Exponential.row<T>(Row.SqrtHalf))),
+    );
+    const n = v128.sub<T>(v128.or(field, Exponential.row<T>(Row.Rounder)), bias);
+    const f = v128.sub<T>(Floats.subBits<T>(Floats.addBits<T>(x, one), Floats.toExponent<T>(field)), one);
+    // log(1 + f) = 2 atanh(s), written as a small correction to f.
+    const s = v128.div<T>(f, v128.add<T>(f, Floats.two<T>()));
+    const square = v128.mul<T>(s, s);
+    const series =
+      sizeof<T>() == 4
+        ? Floats.polynomial<T>(square, SINGLE, Row.Series + 2, 3)
+        : Floats.polynomial<T>(square, DOUBLE, Row.Series + 5, 7);
+    const correction = v128.mul<T>(s, v128.sub<T>(f, v128.mul<T>(square, series)));
+    const low = v128.sub<T>(correction, v128.mul<T>(n, Exponential.row<T>(Row.Ln2Low)));
+    return v128.add<T>(v128.sub<T>(f, low), v128.mul<T>(n, Exponential.row<T>(Row.Ln2High)));
+  }
+
+  /** `rounder` plus the whole number n for which 2^n is nearest e^x. */
+  @inline private static nearestPower<T>(x: v128, rounder: v128): v128 {
+    return v128.add<T>(v128.mul<T>(x, Exponential.row<T>(Row.Log2E)), rounder);
+  }
+
+  /** (e^r - 1) / 2 for r = x - n ln 2, as r / (r coth(r / 2) - r). The one division saves half of the terms. */
+  @inline private static halfGrowth<T>(x: v128, n: v128): v128 {
+    const rough = v128.sub<T>(x, v128.mul<T>(n, Exponential.row<T>(Row.Ln2High)));
+    const r = v128.sub<T>(rough, v128.mul<T>(n, Exponential.row<T>(Row.Ln2Low)));
+    const square = v128.mul<T>(r, r);
+    const series =
+      sizeof<T>() == 4
+        ? Floats.line<T>(square, SINGLE, Row.Series)
+        : Floats.polynomial<T>(square, DOUBLE, Row.Series, 5);
+    return v128.div<T>(r, v128.add<T>(v128.sub<T>(v128.mul<T>(square, series), r), Floats.two<T>()));
+  }
+
+  @inline private static row<T>(which: Row): v128 {
+    return Floats.constant<T>(SINGLE, DOUBLE, which);
+  }
+}

@@ -1,0 +1,152 @@
+// NumPy's matmul: shapes, dtypes, and the views under which a product runs fastest.
+import { Arithmetic } from '../../abi/arithmetic';
+import { DType } from '../../abi/dtypes';
+import { ErrorCode } from '../../abi/errors';
+import { computeTypeOf, isFloating, requireReal, sizeOf } from '../../dtype/dtype';
+import { promote, sumTypeOf } from '../../dtype/promotion';
+import { fail } from '../../host';
+import { mayShareBytes } from '../../tensor/layout';
+import { broadcastShapes, copyShape, newShape, Shape, shapeWith } from '../../tensor/shape';
+import { newTensor, Tensor } from '../../tensor/tensor';
+import { aliasOf, narrowed, reshapedView, withUnitAxes } from '../../tensor/views';
+import { copyElements } from '../copy';
+import { calculate } from '../maths/arithmetic';
+import { sumOf } from '../reduction/sums';
+import { checkOut, deliver } from '../results';
+import { FEW_COLS, LONG_DOT, multiplyInto } from './multiply';
+
+/** A result of no more elements has too few tiles to share among threads. */
+const FEW_RESULTS: u32 = 4096;
+const MIN_CUT_PRODUCTS: u64 = 1 << 19;
+const MIN_PIECE_DEPTH: u32 = 2048;
+const MAX_PIECES: u32 = 32;
+
+/** Integers wrap, so the low bits of a wider sum are right, whatever the sign. A bool is a count that is not 0. */
+function productTypeOf(dtype: DType): DType {
+  if (isFloating(dtype)) return computeTypeOf(dtype);
+  return sizeOf(dtype) == 8 ? DType.Int64 : DType.Int32;
+}
+
+/** Held: all but the last two axes. */
+function batchOf(matrices: Tensor): Shape {
+  const shape = copyShape(matrices.shape);
+  shape.rank -= 2;
+  return shape;
+}
+
+/** Held. */
+function transposed(matrices: Tensor): Tensor {
+  const view = aliasOf(matrices);
+  const last = matrices.rank - 1;
+  view.setAxis(last, matrices.dim(last - 1), matrices.stride(last - 1));
+  view.setAxis(last - 1, matrices.dim(last), matrices.stride(last));
+  return view.settle();
+}
+
+/** Held: the rows of all the matrices as one matrix, or null if the strides do not allow that. */
+function stacked(matrices: Tensor): Tensor | null {
+  const shape = newShape();
+  shape.push(matrices.shape.product(0, matrices.rank - 1));
+  shape.push(matrices.dim(matrices.rank - 1));
+  return reshapedView(matrices, shape);
+}
+
+/** Whether neighbours in a column lie closer together than neighbours in a row. */
+function runsDown(matrices: Tensor): bool {
+  const down = abs(matrices.stride(matrices.rank - 2));
+  return down != 0 && down < abs(matrices.stride(matrices.rank - 1));
+}
+
+/** A product with a few vectors is bound by reading its matrix, which it must do in the order of its memory. */
+function isBetterTransposed(c: Tensor, a: Tensor, b: Tensor): bool {
+  const rows = c.dim(c.rank - 2);
+  const cols = c.dim(c.rank - 1);
+  if (cols == 1) return rows > 1 && runsDown(a);
+  return runsDown(b) && (rows == 1 || (rows <= FEW_COLS && rows < cols && a.dim(a.rank - 1) >= LONG_DOT));
+}
+
+function multiplyOriented(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  if (isBetterTransposed(c, a, b)) multiplyInto(transposed(c), transposed(b), transposed(a), as);
+  else multiplyInto(c, a, b, as);
+}
+
+/** Held: the start of a matrix, cut along `axis` into a batch of `count` matrices, each `length` long. */
+function pieces(matrix: Tensor, axis: i32, count: u32, length: u32): Tensor {
+  const view = withUnitAxes(narrowed(matrix, axis, 0, length), 1);
+  view.setAxis(0, count, matrix.stride(axis) * length);
+  return view.settle();
+}
+
+/** Gives the threads pieces of the inner axis, and adds up their products. */
+function multiplyInPieces(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  const depth = a.dim(1);
+  const length = max(MIN_PIECE_DEPTH, (depth - 1) / MAX_PIECES + 1);
+  const count = (depth - 1) / length;
+  const done = count * length;
+  const products = newTensor(shapeWith(withUnitAxes(c, 1).shape, 0, count + 1), as);
+  multiplyOriented(narrowed(products, 0, 0, count), pieces(a, 1, count, length), pieces(b, 0, count, length), as);
+  multiplyOriented(
+    narrowed(products, 0, count, 1),
+    narrowed(a, 1, done, depth - done),
+    narrowed(b, 0, done, depth - done),
+    as,
+  );
+  copyElements(c, sumOf(products, 1, c.shape, sumTypeOf(as)));
+}
+
+function multiply(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  if (c.rank > 2 && b.shape.product(0, b.rank - 2) == 1) {
+    const rows = stacked(a);
+    if (rows) {
+      a = rows;
+      c = changetype<Tensor>(stacked(c));
+    }
+  }
+  const depth = a.dim(a.rank - 1);
+  const isDeep = depth >= 4 * MIN_PIECE_DEPTH && <u64>depth * c.count >= MIN_CUT_PRODUCTS;
+  if (isDeep && c.count <= FEW_RESULTS && a.rank == 2 && b.rank == 2) multiplyInPieces(c, a, b, as);
+  else multiplyOriented(c, a, b, as);
+}
+
+export function matmul(left: Tensor, right: Tensor, out: Tensor | null): Tensor {
+  requireReal(left.dtype);
+  requireReal(right.dtype);
+  const dtype = promote(left.dtype, right.dtype);
+  if (!left.rank || !right.rank) {
+    fail(
+      ErrorCode.SHAPE_MISMATCH,
+      'cannot multiply shapes {shape} and {shape}; each needs at least one axis, so use mul for a scalar',
+      left.shape,
+      right.shape,
+    );
+  }
+  const a = left.rank == 1 ? withUnitAxes(left, 1) : left;
+  const b = right.rank == 1 ? withUnitAxes(right, 2) : right;
+  const depth = a.dim(a.rank - 1);
+  if (depth != b.dim(b.rank - 2)) {
+    fail(
+      ErrorCode.SHAPE_MISMATCH,
+      'cannot multiply shapes {shape} and {shape}; the inner dimensions, {n} and {n}, must be equal',
+      left.shape,
+      right.shape,
+      depth,
+      b.dim(b.rank - 2),
+    );
+  }
+  const shape = broadcastShapes(batchOf(a), batchOf(b));
+  const rowAxis = shape.rank;
+  if (left.rank > 1) shape.push(a.dim(a.rank - 2));
+  if (right.rank > 1) shape.push(b.dim(b.rank - 1));
+  if (out) checkOut(out, shape, dtype);
+  const result = out && out.isDense && !mayShareBytes(out, a) && !mayShareBytes(out, b) ? out : newTensor(shape, dtype);
+  if (!depth) {
+    memory.fill(result.data, 0, result.count * result.itemSize);
+  } else if (result.count) {
+    const vectorAxes = (u32(left.rank == 1) | (u32(right.rank == 1) << 1)) << rowAxis;
+    const c = vectorAxes ? withUnitAxes(result, vectorAxes) : result;
+    // An outer product has nothing to add up.
+    if (depth == 1) calculate(Arithmetic.Mul, a, b, c);
+    else multiply(c, a, b, productTypeOf(dtype));
+  }
+  return deliver(result, out);
+}

@@ -1,0 +1,273 @@
+// C = A B, a tile of C at a time. A tile adds up blocks of the inner axis in one of three ways, in a thread's work area:
+//
+//   ┌───────────────────┬──────────────────┬────────────────────────────────┐
+//   │ packed block of B │ sums of the tile │ totals, for a long inner axis  │
+//   └───────────────────┴──────────────────┴────────────────────────────────┘
+import { DType } from '../../abi/dtypes';
+import { isFloating, sizeOf } from '../../dtype/dtype';
+import { fillBytes } from '../../kernels/bytes';
+import {
+  addScaledRows,
+  carry,
+  dotRows,
+  multiplyHalfPanel,
+  multiplyPanels,
+  PANEL_BYTES,
+  PANEL_ROWS,
+  packPanels,
+} from '../../kernels/products';
+import { JOB_RECORD } from '../../memory/map';
+import { Tensor } from '../../tensor/tensor';
+import { STAGE_BYTES, stageArea, workArea } from '../../threads/area';
+import { inParallel, Task } from '../../threads/pool';
+import { addressAt, isUsable, stageBlockIn, stageBlockOut, stageCapacity } from '../blocks';
+import { loop, Operand } from '../loop';
+import { stageIn } from '../staging';
+
+/** The most terms that one lane adds in a row, which bounds its rounding error. A panel this deep fits a stage. */
+const BLOCK_DEPTH = 256;
+/** How many blocks a tile adds up before it carries them into its totals. */
+const BLOCKS_PER_CARRY = 8;
+const TILE_ROWS = 256;
+const TILE_ROW_BYTES = 256;
+const SUMS: usize = 67 << 10;
+const TOTALS: usize = SUMS + TILE_ROWS * TILE_ROW_BYTES;
+/** With no more depth than this, writing C is much of the work, and goes faster in long rows. */
+const SHALLOW_DEPTH: u32 = 16;
+/** Up to this many columns, dot products beat a panel that is partly empty, if they are long enough. */
+export const FEW_COLS: u32 = 7;
+export const LONG_DOT: u32 = 64;
+/** A block of B that spans no more than this stays in the level 1 cache as it lies. */
+const UNPACKED_BYTES: u64 = 16384;
+/** A vector times a matrix reads rows of this many bytes: long enough to prefetch, short enough to share out. */
+const SCALED_ROW_BYTES = 2048;
+
+enum Method {
+  Panels,
+  /** A column of B at a time. */
+  Dots,
+  /** A row of A at a time. */
+  ScaledRows,
+}
+
+@unmanaged
+class Job {
+  method: Method;
+  depth: u32;
+  blockDepth: u32;
+  /** A multiple of `blockDepth`, or else the whole depth. */
+  carryDepth: u32;
+  tileRows: u32;
+  tileCols: u32;
+  tilesDown: u32;
+  tilesAcross: u32;
+  /** Whether the kernels write to C itself. */
+  isDirect: bool;
+
+  @inline get c(): Operand {
+    return loop.operand(0);
+  }
+
+  @inline get a(): Operand {
+    return loop.operand(1);
+  }
+
+  @inline get b(): Operand {
+    return loop.operand(2);
+  }
+}
+
+const job = changetype<Job>(JOB_RECORD);
+
+function addPanels<T>(c: usize, cStep: isize, a: usize, b: usize, rows: i32, cols: i32, depth: i32, adds: bool): void {
+  const size = <i32>sizeof<T>();
+  const bytes = cols * size;
+  const hasRows = isUsable(job.b, job.b.colStep, cols);
+  const packs = !hasRows || <u64>depth * <usize>abs(job.b.rowStep) > UNPACKED_BYTES;
+  // The gap keeps the panels out of each other's cache sets while they are packed.
+  const spacing = depth * PANEL_BYTES + 64;
+  if (packs) {
+    const whole = hasRows ? bytes / PANEL_BYTES : 0;
+    packPanels(workArea(), spacing, b, job.b.rowStep, depth, whole);
+    const panelCols = PANEL_BYTES / size;
+    for (let col = whole * panelCols; col < cols; col += panelCols) {
+      const panel = workArea() + (col / panelCols) * spacing;
+      const width = min(panelCols, cols - col);
+      stageBlockIn(panel, job.b, b + col * job.b.colStep, job.b.rowStep, job.b.colStep, depth, width);
+    }
+    b = workArea();
+  }
+  const panelStep = packs ? spacing : PANEL_BYTES;
+  const bStep = packs ? PANEL_BYTES : job.b.rowStep;
+  const edgeBytes = bytes % PANEL_BYTES;
+  const wholeBytes = bytes - edgeBytes;
+  const edge = b + (bytes / PANEL_BYTES) * panelStep;
+  const edgeStep = packs ? edgeBytes : job.b.rowStep;
+  const stages = !isUsable(job.a, job.a.colStep, depth);
+  const stripRows = stages ? (STAGE_BYTES / size / depth) & -PANEL_ROWS : rows;
+  const aStep = stages ? depth * size : job.a.rowStep;
+  for (; rows > 0; rows -= stripRows, a += stripRows * job.a.rowStep) {
+    let left = min(rows, stripRows);
+    let strip = stages ? stageArea(0) : a;
+    if (stages) stageBlockIn(strip, job.a, a, job.a.rowStep, job.a.colStep, left, depth);
+    for (; left > 0; left -= PANEL_ROWS, strip += PANEL_ROWS * aStep, c += PANEL_ROWS * cStep) {
+      if (wholeBytes) multiplyPanels<T>(c, cStep, strip, aStep, b, bStep, panelStep, left, wholeBytes, depth, adds);
+      if (edgeBytes > 16)
+        multiplyPanels<T>(c + wholeBytes, cStep, strip, aStep, edge, edgeStep, 0, left, edgeBytes, depth, adds);
+      else if (edgeBytes)
+        multiplyHalfPanel<T>(c + wholeBytes, cStep, strip, aStep, edge, edgeStep, left, edgeBytes, depth, adds);
+    }
+  }
+}
+
+/** `count` elements of a vector, dense and of the kernel's dtype. */
+function denseVector(operand: Operand, source: usize, step: isize, count: i32): usize {
+  if (isUsable(operand, step, count)) return source;
+  stageBlockIn(workArea(), operand, source, 0, step, 1, count);
+  return workArea();
+}
+
+function addDots<T>(c: usize, a: usize, b: usize, rows: i32, depth: i32, adds: bool): void {
+  const x = denseVector(job.b, b, job.b.rowStep, depth);
+  if (isUsable(job.a, job.a.colStep, depth)) {
+    dotRows<T>(c, a, job.a.rowStep, x, rows, depth, adds);
+    return;
+  }
+  const most = (stageCapacity(job.a) / depth) & -4;
+  for (; rows > 0; rows -= most, a += most * job.a.rowStep, c += most * sizeof<T>()) {
+    stageIn(stageArea(0), job.a, a, job.a.rowStep, job.a.colStep, min(rows, most), depth);
+    dotRows<T>(c, stageArea(0), depth * sizeof<T>(), x, min(rows, most), depth, adds);
+  }
+}
+
+function addScaled<T>(c: usize, a: usize, b: usize, cols: i32, depth: i32, adds: bool): void {
+  const bytes = cols * <i32>sizeof<T>();
+  if (!adds) fillBytes(c, i32x4.splat(0), bytes);
+  let x = denseVector(job.a, a, job.a.colStep, depth);
+  if (isUsable(job.b, job.b.colStep, cols)) {
+    addScaledRows<T>(c, x, b, job.b.rowStep, bytes, depth);
+    return;
+  }
+  const most = (STAGE_BYTES / bytes) & -4;
+  for (; depth > 0; depth -= most, b += most * job.b.rowStep, x += most * sizeof<T>()) {
+    stageBlockIn(stageArea(0), job.b, b, job.b.rowStep, job.b.colStep, min(depth, most), cols);
+    addScaledRows<T>(c, x, stageArea(0), bytes, bytes, min(depth, most));
+  }
+}
+
+function multiplyTile<T>(c: usize, a: usize, b: usize, rows: i32, cols: i32): void {
+  const sums = job.isDirect ? c : workArea() + SUMS;
+  const step = job.isDirect ? job.c.rowStep : cols * <i32>sizeof<T>();
+  const totals = workArea() + TOTALS;
+  const bytes = (rows * cols * <i32>sizeof<T>() + 15) & -16;
+  const carries = job.carryDepth < job.depth;
+  if (carries) memory.fill(totals, 0, bytes);
+  for (let left = job.depth, uncarried: u32 = 0; left; ) {
+    const depth = min(left, job.blockDepth);
+    const adds = left != job.depth;
+    if (job.method == Method.Panels) addPanels<T>(sums, step, a, b, rows, cols, depth, adds);
+    else if (job.method == Method.Dots) addDots<T>(sums, a, b, rows, depth, adds);
+    else
+      for (let row = 0; row < rows; row++)
+        addScaled<T>(sums + row * step, a + row * job.a.rowStep, b, cols, depth, adds);
+    a += depth * job.a.colStep;
+    b += depth * job.b.rowStep;
+    left -= depth;
+    uncarried += depth;
+    if (isFloat<T>() && carries && (uncarried == job.carryDepth || !left)) {
+      carry<T>(totals, sums, bytes);
+      uncarried = 0;
+    }
+  }
+  if (!job.isDirect) stageBlockOut(carries ? totals : sums, job.c, c, rows, cols);
+}
+
+function tileTask<T>(): Task {
+  return (begin: u32, end: u32): void => {
+    let across = begin % job.tilesAcross;
+    let down = (begin / job.tilesAcross) % job.tilesDown;
+    let matrix = begin / job.tilesAcross / job.tilesDown;
+    for (; begin < end; begin++) {
+      const row = down * job.tileRows;
+      const col = across * job.tileCols;
+      multiplyTile<T>(
+        addressAt(job.c, 2, matrix) + row * job.c.rowStep + col * job.c.colStep,
+        addressAt(job.a, 2, matrix) + row * job.a.rowStep,
+        addressAt(job.b, 2, matrix) + col * job.b.colStep,
+        min(job.tileRows, loop.rows - row),
+        min(job.tileCols, loop.cols - col),
+      );
+      if (++across < job.tilesAcross) continue;
+      across = 0;
+      if (++down < job.tilesDown) continue;
+      down = 0;
+      matrix++;
+    }
+  };
+}
+
+function taskFor(as: DType): Task {
+  if (as == DType.Float32) return tileTask<f32>();
+  if (as == DType.Float64) return tileTask<f64>();
+  return as == DType.Int32 ? tileTask<i32>() : tileTask<i64>();
+}
+
+function planDots(size: i32): void {
+  job.method = Method.Dots;
+  // A stage must hold four rows of A, or else all of the vector.
+  const isInPlace = isUsable(job.a, job.a.colStep, job.depth);
+  job.blockDepth = isInPlace ? stageCapacity(job.b) : min(stageCapacity(job.a) / 4, stageCapacity(job.b));
+  job.carryDepth = job.blockDepth * BLOCKS_PER_CARRY;
+  job.tileRows = <u32>max<u64>(((128 << 10) / size / <u64>max<u32>(job.depth, 16)) & ~3, 4);
+  job.tileCols = 1;
+}
+
+function planScaledRows(size: i32): void {
+  job.method = Method.ScaledRows;
+  job.blockDepth = job.carryDepth = BLOCK_DEPTH;
+  job.tileRows = loop.rows;
+  job.tileCols = SCALED_ROW_BYTES / size;
+}
+
+function planPanels(size: i32, count: u32): void {
+  job.method = Method.Panels;
+  job.blockDepth = BLOCK_DEPTH;
+  job.carryDepth = BLOCK_DEPTH * BLOCKS_PER_CARRY;
+  job.tileCols = TILE_ROW_BYTES / size;
+  // Lower tiles pack B more often, but give the threads enough to share. Totals take room from the sums.
+  const isSmall = count < 16 * TILE_ROWS * job.tileCols;
+  job.tileRows = isSmall || job.depth > job.carryDepth ? TILE_ROWS / 2 : TILE_ROWS;
+  if (job.depth <= SHALLOW_DEPTH && loop.cols > job.tileCols) {
+    job.tileCols *= 8;
+    job.tileRows /= 8;
+  }
+}
+
+/**
+ * Multiplies [..., m, k] by [..., k, n] into a `c` that has elements and overlaps neither, computing in `as`:
+ * float32, float64, int32 or int64. k is not 0.
+ */
+export function multiplyInto(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
+  loop.begin(c.shape);
+  loop.addOutput(c, as);
+  loop.addInput(a, as);
+  loop.addInput(b, as);
+  const size = sizeOf(as);
+  job.depth = a.dim(a.rank - 1);
+  const hasWideRows = loop.cols >= <u32>(TILE_ROW_BYTES / size) && isUsable(job.b, job.b.colStep, loop.cols);
+  const hasLongRows = job.depth >= LONG_DOT && isUsable(job.a, job.a.colStep, job.depth);
+  if (loop.cols == 1 || (loop.cols <= FEW_COLS && hasLongRows && loop.rows > 1)) planDots(size);
+  else if (loop.rows == 1 || (loop.rows < <u32>PANEL_ROWS && hasWideRows)) planScaledRows(size);
+  else planPanels(size, c.count);
+  if (!isFloating(as)) job.carryDepth = job.depth;
+  const hasRuns =
+    job.method == Method.Dots ? isUsable(job.c, job.c.rowStep, loop.rows) : isUsable(job.c, job.c.colStep, loop.cols);
+  job.isDirect = hasRuns && job.depth <= job.carryDepth;
+  job.tileRows = min(job.tileRows, loop.rows);
+  job.tileCols = min(job.tileCols, loop.cols);
+  job.tilesDown = (loop.rows - 1) / job.tileRows + 1;
+  job.tilesAcross = (loop.cols - 1) / job.tileCols + 1;
+  const tiles = c.shape.product(0, c.rank - 2) * job.tilesDown * job.tilesAcross;
+  const bytes = <u64>job.tileRows * job.tileCols * job.depth * size;
+  inParallel(taskFor(as), tiles, bytes + 1000);
+}
