@@ -1,4 +1,5 @@
 // Joins tensors along an axis that they have, or along a new one.
+
 import { DType } from '../../abi/dtypes';
 import { ErrorCode } from '../../abi/errors';
 import { kindOf } from '../../dtype/dtype';
@@ -13,6 +14,7 @@ import { Tensor } from '../../tensor/tensor';
 import { aliasOf, withoutAxes } from '../../tensor/views';
 import { inParallel } from '../../threads/pool';
 import { copyElements } from '../copy';
+import { partsOf } from '../parts';
 import { deliver } from '../results';
 import { targetFor } from '../targets';
 
@@ -96,7 +98,7 @@ function deliverJoined(parts: Numbers, shape: Shape, axis: i32, out: Tensor | nu
     join.rowBytes = <u32>rowBytes;
     join.bandRows = max<u32>(max(BAND_BYTES, PART_BYTES * parts.length) / join.rowBytes, MIN_BAND_ROWS);
     const bandCost = join.bandRows * (2 * rowBytes + 16 * parts.length);
-    inParallel(joinBands, (join.rows - 1) / join.bandRows + 1, bandCost);
+    inParallel(joinBands, partsOf(join.rows, join.bandRows), bandCost);
   } else {
     joinPartByPart(result, parts, axis);
   }

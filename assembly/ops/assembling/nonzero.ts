@@ -1,4 +1,5 @@
 // Counts the nonzero elements of each chunk, which tells every chunk where to write its own.
+
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { JOB_RECORD } from '../../memory/map';
@@ -7,6 +8,7 @@ import { vectorShape } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
 import { inParallel } from '../../threads/pool';
 import { denseAs } from '../copy';
+import { partsOf } from '../parts';
 import { deliver } from '../results';
 
 const CHUNK: u32 = 2048;
@@ -91,7 +93,7 @@ function writeChunks(begin: u32, end: u32): void {
 
 export function nonzero(source: Tensor, out: Tensor | null): Tensor {
   requireReal(source.dtype);
-  const chunks = source.count ? (source.count - 1) / CHUNK + 1 : 0;
+  const chunks = source.count ? partsOf(source.count, CHUNK) : 0;
   // Any byte but 0 counts as set, so integers of one byte are their own flags.
   const isBytes = source.dtype == DType.Uint8 || source.dtype == DType.Int8;
   const flags = denseAs(source, isBytes ? source.dtype : DType.Bool);

@@ -1,4 +1,5 @@
 // Threads share the lines out but never cut one, so that the sums of terms that are not negative never step down.
+
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { sumTypeOf } from '../../dtype/promotion';
@@ -7,6 +8,7 @@ import { resolveAxis } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
 import { workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
+import { partsOf } from '../parts';
 import { connectLines, deliverLines, LINE_SETTINGS, lines, measureLines, targetOfLines } from './lines';
 
 /** The columns that are scanned together. */
@@ -22,7 +24,7 @@ class Scan {
 const scan = changetype<Scan>(LINE_SETTINGS);
 
 function stripCount(): u32 {
-  return (lines.inner - 1) / STRIP + 1;
+  return partsOf(lines.inner, STRIP);
 }
 
 function scanStrips<T>(): Task {

@@ -1,5 +1,6 @@
 // Cuts softmax into blocks that stay in the cache. A line too long for one is cut into segments, each weighed against
 // its own peak and then rescaled. The cuts depend on the shape alone.
+
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { floatTypeOf } from '../../dtype/promotion';
@@ -11,6 +12,7 @@ import { resolveAxis } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
 import { WORK_BYTES, workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
+import { partsOf } from '../parts';
 import { connectLines, deliverLines, LINE_SETTINGS, lines, measureLines, targetOfLines } from './lines';
 
 const BLOCK_BYTES: u32 = 16384;
@@ -55,10 +57,6 @@ class Cuts {
 }
 
 const cuts = changetype<Cuts>(LINE_SETTINGS);
-
-function partsOf(length: u32, part: u32): u32 {
-  return (length - 1) / part + 1;
-}
 
 /** The length, in whole vectors, that cuts `length` evenly into parts of at most `limit`. */
 function evenPart(length: u32, limit: u32): u32 {

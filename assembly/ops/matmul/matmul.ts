@@ -1,4 +1,5 @@
 // NumPy's matmul: shapes, dtypes, and the views under which a product runs fastest.
+
 import { Arithmetic } from '../../abi/arithmetic';
 import { DType } from '../../abi/dtypes';
 import { ErrorCode } from '../../abi/errors';
@@ -11,6 +12,7 @@ import { newTensor, Tensor } from '../../tensor/tensor';
 import { aliasOf, narrowed, reshapedView, withUnitAxes } from '../../tensor/views';
 import { copyElements } from '../copy';
 import { calculate } from '../maths/arithmetic';
+import { partsOf } from '../parts';
 import { sumOf } from '../reduction/sums';
 import { checkOut, deliver } from '../results';
 import { FEW_COLS, LONG_DOT, multiplyInto } from './multiply';
@@ -80,7 +82,7 @@ function pieces(matrix: Tensor, axis: i32, count: u32, length: u32): Tensor {
 /** Gives the threads pieces of the inner axis, and adds up their products. */
 function multiplyInPieces(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
   const depth = a.dim(1);
-  const length = max(MIN_PIECE_DEPTH, (depth - 1) / MAX_PIECES + 1);
+  const length = max(MIN_PIECE_DEPTH, partsOf(depth, MAX_PIECES));
   const count = (depth - 1) / length;
   const done = count * length;
   const products = newTensor(shapeWith(withUnitAxes(c, 1).shape, 0, count + 1), as);

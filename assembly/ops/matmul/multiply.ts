@@ -3,6 +3,7 @@
 //   ┌───────────────────┬──────────────────┬────────────────────────────────┐
 //   │ packed block of B │ sums of the tile │ totals, for a long inner axis  │
 //   └───────────────────┴──────────────────┴────────────────────────────────┘
+
 import { DType } from '../../abi/dtypes';
 import { isFloating, sizeOf } from '../../dtype/dtype';
 import { fillBytes } from '../../kernels/bytes';
@@ -22,6 +23,7 @@ import { STAGE_BYTES, stageArea, workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
 import { addressAt, isUsable, stageBlockIn, stageBlockOut, stageCapacity } from '../blocks';
 import { loop, Operand } from '../loop';
+import { partsOf } from '../parts';
 import { stageIn } from '../staging';
 
 /** The most terms that one lane adds in a row, which bounds its rounding error. A panel this deep fits a stage. */
@@ -265,8 +267,8 @@ export function multiplyInto(c: Tensor, a: Tensor, b: Tensor, as: DType): void {
   job.isDirect = hasRuns && job.depth <= job.carryDepth;
   job.tileRows = min(job.tileRows, loop.rows);
   job.tileCols = min(job.tileCols, loop.cols);
-  job.tilesDown = (loop.rows - 1) / job.tileRows + 1;
-  job.tilesAcross = (loop.cols - 1) / job.tileCols + 1;
+  job.tilesDown = partsOf(loop.rows, job.tileRows);
+  job.tilesAcross = partsOf(loop.cols, job.tileCols);
   const tiles = c.shape.product(0, c.rank - 2) * job.tilesDown * job.tilesAcross;
   const bytes = <u64>job.tileRows * job.tileCols * job.depth * size;
   inParallel(taskFor(as), tiles, bytes + 1000);

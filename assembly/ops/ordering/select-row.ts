@@ -1,8 +1,10 @@
 // Finds the first few of a row in order. A scan takes the best of each block; the k best elements all lie in the k
 // best blocks, so only those are read again, whatever order the row is in.
+
 import { boundOfFew, collectUpTo, FEW_WANTED, selectLeast } from '../../kernels/ordering/select';
 import { placeAt, sortByKeys } from '../../kernels/ordering/sort';
 import { inParallel } from '../../threads/pool';
+import { partsOf } from '../parts';
 import { rows, SELECTION_RECORD, STAGED_ELEMENTS } from './rows';
 
 const MIN_BLOCK_LENGTH: u32 = 16;
@@ -32,7 +34,7 @@ export function planSelection(wanted: u32): u64 {
   if (share >= 2 * MIN_BLOCK_LENGTH && rows.length >= MIN_BLOCKED_ROW) {
     // About twice the square root balances the cost of choosing among blocks against that of reading some again.
     job.blockLength = min(max((<u32>1) << ((34 - clz(share)) >> 1), MIN_BLOCK_LENGTH), STAGED_ELEMENTS);
-    job.blocks = (rows.length - 1) / job.blockLength + 1;
+    job.blocks = partsOf(rows.length, job.blockLength);
     job.capacity = max(job.blocks, wanted * job.blockLength);
   }
   return <u64>job.capacity * (rows.keySize + 16) + ((<u64>wanted) << 3);

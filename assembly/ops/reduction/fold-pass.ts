@@ -1,4 +1,5 @@
 // One pass of a reduction: it folds each block of one axis into an element.
+
 import { DType } from '../../abi/dtypes';
 import { isFloating, sizeOf } from '../../dtype/dtype';
 import { copyBytes } from '../../kernels/bytes';
@@ -8,6 +9,7 @@ import { Tensor } from '../../tensor/tensor';
 import { aliasOf, narrowed } from '../../tensor/views';
 import { STAGE_BYTES, stageArea } from '../../threads/area';
 import { loop, Tile } from '../loop';
+import { partsOf } from '../parts';
 import { stageIn, stageOut } from '../staging';
 
 /** A run shorter than this does not repay folding across the lanes of a vector. */
@@ -163,7 +165,7 @@ export function blockLength(source: Tensor, axis: i32, folder: Folder): u32 {
 }
 
 export function blocksAlong(source: Tensor, axis: i32, folder: Folder): u32 {
-  return (source.dim(axis) - 1) / blockLength(source, axis, folder) + 1;
+  return partsOf(source.dim(axis), blockLength(source, axis, folder));
 }
 
 /** `target`, and `values` if any, have the shape of `source`, but for an element to each block along `axis`. */

@@ -1,5 +1,6 @@
 // Interpolates along one axis. The vectors run across it, along whichever other axis is finest in the source; when that
 // is not dense, as for the last axis of NCHW, strips are transposed on their way in and out.
+
 import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
 import { filterFourLines, filterRows, roundAll } from '../../kernels/resize/filter';
@@ -9,6 +10,7 @@ import { workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
 import { addressAt, beginAcross, isUsable, stageBlockIn, stageBlockOut } from '../blocks';
 import { loop, Operand } from '../loop';
+import { partsOf } from '../parts';
 import { Sampling } from './sampling';
 
 /** Of the staged source, and of the staged target. Together they stay in the level 1 cache. */
@@ -183,9 +185,9 @@ export function interpolate(
   const bytes = job.tileLanes * size;
   job.tileLines = bytes <= 16 ? min<u32>(loop.rows, 4) : 1;
   job.tileOutputs = min(max(BLOCK_BYTES / max<u32>(bytes, 32), job.stagesTarget ? 1 : 16), job.outputs);
-  job.tilesAcross = (loop.cols - 1) / job.tileLanes + 1;
-  job.tilesAlong = (job.outputs - 1) / job.tileOutputs + 1;
-  job.tilesDown = (loop.rows - 1) / job.tileLines + 1;
+  job.tilesAcross = partsOf(loop.cols, job.tileLanes);
+  job.tilesAlong = partsOf(job.outputs, job.tileOutputs);
+  job.tilesDown = partsOf(loop.rows, job.tileLines);
   const tiles = (target.count / job.outputs / loop.cols / loop.rows) * job.tilesDown * job.tilesAcross * job.tilesAlong;
   const cost =
     <u64>job.tileOutputs * job.tileLines * max<u32>(bytes, 32) * (<u64>min(sampling.taps, source.dim(axis)) + 2);

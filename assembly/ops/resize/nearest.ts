@@ -1,5 +1,6 @@
 // Nearest-neighbour resizing moves whole elements, along all axes at once. The trailing axes that stay as they are
 // count as one wide element, and the axis before them makes the rows.
+
 import { DType } from '../../abi/dtypes';
 import { copyBytes } from '../../kernels/bytes';
 import { JOB_RECORD } from '../../memory/map';
@@ -7,6 +8,7 @@ import { scratch } from '../../object/buffer';
 import { Obj, retain } from '../../object/object';
 import { Tensor } from '../../tensor/tensor';
 import { inParallel } from '../../threads/pool';
+import { partsOf } from '../parts';
 import { Sampling, Samplings } from './sampling';
 
 /** Longer rows are cut, so that threads can share them. */
@@ -104,7 +106,7 @@ export function resizeNearest(target: Tensor, source: Tensor, samplings: Samplin
   job.rowAxis = rowAxis;
   job.elementBytes = size;
   job.pieceElements = min(max<u32>(PIECE_BYTES / size, 1), target.dim(rowAxis));
-  job.piecesPerRow = (target.dim(rowAxis) - 1) / job.pieceElements + 1;
+  job.piecesPerRow = partsOf(target.dim(rowAxis), job.pieceElements);
   const cost = <u64>job.pieceElements * (2 * <u64>size + 16) + 500;
   inParallel(pickPieces, target.shape.product(0, rowAxis) * job.piecesPerRow, cost);
   if (target.dtype != DType.String) return;
