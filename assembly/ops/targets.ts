@@ -10,3 +10,11 @@ export function targetFor(shape: Shape, dtype: DType, out: Tensor | null, input:
   if (out) checkOut(out, shape, dtype);
   return out && !mayShareBytes(input, out) ? out : newTensor(shape, dtype);
 }
+
+/** As `targetFor`, for kernels that write dense plain data while they read `a` and `b`. */
+export function denseTargetFor(shape: Shape, dtype: DType, out: Tensor | null, a: Tensor, b: Tensor): Tensor {
+  if (!out) return newTensor(shape, dtype);
+  checkOut(out, shape, dtype);
+  const isDirect = out.isDense && dtype != DType.String && !mayShareBytes(out, a) && !mayShareBytes(out, b);
+  return isDirect ? out : newTensor(shape, dtype);
+}

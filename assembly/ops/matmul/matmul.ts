@@ -6,7 +6,6 @@ import { ErrorCode } from '../../abi/errors';
 import { computeTypeOf, isFloating, requireReal, sizeOf } from '../../dtype/dtype';
 import { promote, sumTypeOf } from '../../dtype/promotion';
 import { fail } from '../../host';
-import { mayShareBytes } from '../../tensor/layout';
 import { broadcastShapes, copyShape, newShape, Shape, shapeWith } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
 import { aliasOf, narrowed, reshapedView, withUnitAxes } from '../../tensor/views';
@@ -14,7 +13,8 @@ import { copyElements } from '../copy';
 import { calculate } from '../maths/arithmetic';
 import { partsOf } from '../parts';
 import { sumOf } from '../reduction/sums';
-import { checkOut, deliver } from '../results';
+import { deliver } from '../results';
+import { denseTargetFor } from '../targets';
 import { FEW_COLS, LONG_DOT, multiplyInto } from './multiply';
 
 /** A result of no more elements has too few tiles to share among threads. */
@@ -139,8 +139,7 @@ export function matmul(left: Tensor, right: Tensor, out: Tensor | null): Tensor 
   const rowAxis = shape.rank;
   if (left.rank > 1) shape.push(a.dim(a.rank - 2));
   if (right.rank > 1) shape.push(b.dim(b.rank - 1));
-  if (out) checkOut(out, shape, dtype);
-  const result = out && out.isDense && !mayShareBytes(out, a) && !mayShareBytes(out, b) ? out : newTensor(shape, dtype);
+  const result = denseTargetFor(shape, dtype, out, a, b);
   if (!depth) {
     memory.fill(result.data, 0, result.count * result.itemSize);
   } else if (result.count) {

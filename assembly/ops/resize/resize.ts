@@ -6,11 +6,11 @@ import { fail } from '../../host';
 import { Numbers } from '../../memory/arguments';
 import { scratch } from '../../object/buffer';
 import { markTemporaries, releaseSince } from '../../object/temporaries';
-import { mayShareBytes } from '../../tensor/layout';
 import { newShape, shapeWith } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
 import { copyElements } from '../copy';
-import { checkOut, deliver } from '../results';
+import { deliver } from '../results';
+import { denseTargetFor } from '../targets';
 import { shrinkBilinearly } from './bilinear';
 import { interpolate } from './interpolate';
 import { resizeNearest } from './nearest';
@@ -99,9 +99,7 @@ export function resize(
       shape,
     );
   }
-  if (out) checkOut(out, shape, source.dtype);
-  const isDirect = out != null && out.isDense && out.dtype != DType.String && !mayShareBytes(out, source);
-  const result = isDirect ? changetype<Tensor>(out) : newTensor(shape, source.dtype);
+  const result = denseTargetFor(shape, source.dtype, out, source, source);
   if (!result.count) return deliver(result, out);
   if (!changed) copyElements(result, source);
   else if (mode == ResizeMode.Nearest) resizeNearest(result, source, samplings);
