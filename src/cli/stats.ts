@@ -1,8 +1,10 @@
 // Statistics of a stored tensor, in two passes over its pieces: the range, then the histogram over that range.
+
 import { scope, type Tensor, where } from '../index.js';
 import { forEachPiece } from '../io/pieces.js';
 import { ready, type Steps } from '../io/steps.js';
-import { countOf, type StoredTensor } from '../io/stored.js';
+import type { StoredTensor } from '../io/stored.js';
+import { countOf } from '../runtime/shapes.js';
 import { isComplex, isIntegral } from './kinds.js';
 
 const BINS = 10;

@@ -1,4 +1,5 @@
 // Elements between their form in a file and their form in linear memory.
+import { countOf } from '../runtime/shapes.js';
 import { type Tensor, tensor } from '../tensor/index.js';
 import { isFourBit, normalizeBooleans, packNibbles, unpackNibbles } from '../tensor/packing.js';
 import { bytesOf } from '../tensor/transfer.js';
@@ -6,7 +7,7 @@ import type { ByteSink } from './bytes/sink.js';
 import { type ByteStream, viewOf } from './bytes/source.js';
 import type { TensorFeed } from './feed.js';
 import type { Steps } from './steps.js';
-import { countOf, dtypeInfo, type Fill, nbytesOf, type TensorType } from './stored.js';
+import { dtypeInfo, type Fill, nbytesOf, type TensorType } from './stored.js';
 
 /** Strings pass through the JS heap in batches, which end at either bound. */
 const STRING_BATCH = { count: 2 ** 12, characters: 2 ** 22 };

@@ -1,6 +1,7 @@
+import { countOf } from '../runtime/shapes.js';
 import type { Tensor } from '../tensor/index.js';
 import type { Steps } from './steps.js';
-import { countOf, elementBytes, type TensorType } from './stored.js';
+import { elementBytes, type TensorType } from './stored.js';
 
 /** Large enough that a transposing copy works on whole cache lines, and small beside a tensor worth splitting. */
 const SLAB_BYTES = 2 ** 24;

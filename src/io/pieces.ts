@@ -1,8 +1,9 @@
 // A stored tensor read a piece at a time, for work on files that may be larger than the heap.
+import { countOf } from '../runtime/shapes.js';
 import { empty, type Tensor } from '../tensor/index.js';
 import { loadStored } from './read.js';
 import type { Steps } from './steps.js';
-import { countOf, type Fill, type StoredTensor } from './stored.js';
+import type { Fill, StoredTensor } from './stored.js';
 
 /** Even, as `Fill` requires, and small enough that several passes over a piece stay in the cache. */
 const PIECE_ELEMENTS = 2 ** 16;

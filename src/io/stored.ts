@@ -1,6 +1,8 @@
 // What a file says about its tensors, in terms common to all formats, and the limits that they share.
+
 import { MAX_RANK } from '../../assembly/abi/limits.js';
 import { DTYPE_BY_NAME, type DType, type DTypeInfo } from '../runtime/dtypes.js';
+import { countOf } from '../runtime/shapes.js';
 import type { Tensor } from '../tensor/index.js';
 import { badFile } from './errors.js';
 import type { Steps } from './steps.js';
@@ -47,9 +49,6 @@ export interface Listing {
 export const nameOf = (tensor: { readonly name: string | undefined }): string => tensor.name ?? DEFAULT_NAME;
 export const dtypeInfo = (dtype: DType) => DTYPE_BY_NAME.get(dtype) as DTypeInfo;
 export const elementBytes = (dtype: DType): number => dtypeInfo(dtype).size;
-export function countOf(shape: readonly number[]): number {
-  return shape.includes(0) ? 0 : shape.reduce((count, length) => count * length, 1);
-}
 /** Bytes in memory, as `Tensor.nbytes` counts them. */
 export const nbytesOf = ({ dtype, shape }: TensorType): number => countOf(shape) * elementBytes(dtype);
 

@@ -2,9 +2,10 @@ import { copyBytes } from '#host';
 import { isList, readDType, readShape } from '../runtime/arguments.js';
 import { type DType, type DTypeInfo, dtypeOfArray, type TypedArray } from '../runtime/dtypes.js';
 import { describe, enter, fail, failArgument } from '../runtime/errors.js';
+import { countOf } from '../runtime/shapes.js';
 import type { Tensor } from '../tensor/index.js';
 import { isFourBit, normalizeBooleans, unpackNibbles } from '../tensor/packing.js';
-import { bytesOf, checkCount, countOf, filled, fromData } from '../tensor/transfer.js';
+import { bytesOf, checkCount, filled, fromData } from '../tensor/transfer.js';
 import type { OrtValue } from './types.js';
 
 /** Whether reading `data` works. */

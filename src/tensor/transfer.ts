@@ -1,4 +1,5 @@
 // Copies JS data into new tensors.
+
 import { copyBytes } from '#host';
 import { DType as Code } from '../../assembly/abi/dtypes.js';
 import { MAX_RANK } from '../../assembly/abi/limits.js';
@@ -8,6 +9,7 @@ import { DTYPE_BY_CODE, type DTypeInfo, dtypeOfArray } from '../runtime/dtypes.j
 import { passScalar, readScalar } from '../runtime/elements.js';
 import { describe, fail } from '../runtime/errors.js';
 import { bytesAt, heap } from '../runtime/memory.js';
+import { countOf } from '../runtime/shapes.js';
 import { wasm } from '../runtime/wasm.js';
 import { pointerOf, type Tensor, wrap } from './tensor.js';
 
@@ -18,10 +20,6 @@ const BATCH = 1024;
 export function bytesOf(tensor: Tensor): Uint8Array {
   const pointer = pointerOf(tensor);
   return bytesAt(wasm.dataOf(pointer), wasm.countOf(pointer) * dtypeAt(pointer).size);
-}
-
-export function countOf(shape: readonly number[]): number {
-  return shape.reduce((product, dim) => (dim ? product * dim : 0), 1);
 }
 
 export function checkCount(count: number, shape: readonly number[], unit: string, expected = countOf(shape)): void {

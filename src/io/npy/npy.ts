@@ -1,3 +1,4 @@
+import { countOf } from '../../runtime/shapes.js';
 import type { ByteSink } from '../bytes/sink.js';
 import { type ByteStream, take } from '../bytes/source.js';
 import type { Codec } from '../codec.js';
@@ -5,7 +6,7 @@ import { rawFill, writeElements } from '../elements.js';
 import { badFile } from '../errors.js';
 import type { TensorFeed } from '../feed.js';
 import { ready, type Steps } from '../steps.js';
-import { countOf, type Fill, MAX_TENSORS, nbytesOf, type StoredTensor } from '../stored.js';
+import { type Fill, MAX_TENSORS, nbytesOf, type StoredTensor } from '../stored.js';
 import { encodeNpyHeader, NPY_TYPES, type NpyHeader, readNpyHeader } from './header.js';
 import { measureStrings, paddedStringFill, writePaddedStrings } from './strings.js';
 

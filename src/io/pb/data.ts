@@ -1,11 +1,13 @@
 // The elements of a TensorProto. A repeated field may come in any number of runs, between other fields.
+
 import type { BinaryReader } from '@bufbuild/protobuf/wire';
 import type { DType } from '../../runtime/dtypes.js';
+import { countOf } from '../../runtime/shapes.js';
 import { type ByteSource, type ByteStream, viewOf } from '../bytes/source.js';
 import { fillWithStrings, packedBytesOf, rawFill } from '../elements.js';
 import { badFile } from '../errors.js';
 import { ready, type Steps } from '../steps.js';
-import { countOf, elementBytes, type Fill, type TensorType } from '../stored.js';
+import { elementBytes, type Fill, type TensorType } from '../stored.js';
 import { type DataField, readText } from './message.js';
 import { DATA_FIELDS, FIELD, typedFieldOf } from './schema.js';
 import { type Field, WireCursor } from './wire.js';
