@@ -8,7 +8,7 @@ import { wasm } from '../runtime/wasm.js';
 import { type Boxable, passValue, readValue } from './boxing.js';
 import { digitsAt } from './numbers.js';
 import { BORROWED, livePointerOf, OWNED, objectPointerOf, passObject, typeHandles } from './references.js';
-import { copyBytes, cursor, POSITION, type Unboxed, unbox, VERSION } from './unboxing.js';
+import { cursor, POSITION, type Unboxed, unbox, unboxBytes, VERSION } from './unboxing.js';
 
 /** How much of a repr `toString` shows. No value that is nested too deep for a repr gets that far in it. */
 const SHOWN_UNITS = 800;
@@ -254,7 +254,7 @@ export class OMObject extends Reference {
 
   /** A copy of a buffer's bytes, or of a tensor's in C order. */
   toBytes(): Uint8Array {
-    return copyBytes(entering('toBytes', this));
+    return unboxBytes(entering('toBytes', this));
   }
 
   /** The start of the repr. */

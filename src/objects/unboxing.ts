@@ -34,7 +34,7 @@ export const VERSION = 1;
 const VALUE = 2;
 
 /** A copy, by the buffer protocol. It ends the call. */
-export function copyBytes(object: number): Uint8Array {
+export function unboxBytes(object: number): Uint8Array {
   const buffer = wasm.objectBytes(object);
   const bytes = bytesAt(wasm.bufferData(buffer), wasm.objectLength(buffer)).slice();
   wasm.finish();
@@ -52,7 +52,7 @@ const MAKERS: Record<Form, (object: number, wrap: Wrap) => Unboxed> = {
   [Form.Number]: (object) => wasm.realPart(object),
   [Form.Complex]: (object) => ({ re: wasm.realPart(object), im: wasm.imaginaryPart(object) }),
   [Form.String]: stringAt,
-  [Form.Bytes]: copyBytes,
+  [Form.Bytes]: unboxBytes,
   [Form.Tensor]: (object) => wrapTensor(wasm.retainForWrapper(wasm.checkUsable(object))),
   [Form.Array]: () => [],
   [Form.Map]: () => new Map(),

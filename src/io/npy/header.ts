@@ -6,7 +6,7 @@ import { checkShape, elementBytes } from '../stored.js';
 import { encodeUtf8, latin1, MAX_TEXT_BYTES } from '../text.js';
 import { type PythonValue, parsePythonLiteral } from './python-literal.js';
 
-export const NPY_MAGIC = '\x93NUMPY';
+const NPY_MAGIC = '\x93NUMPY';
 const MAX_HEADER_BYTES = 2 ** 20;
 const DATA_ALIGNMENT = 64;
 // All that we accept in a header is ASCII, on which Latin-1 (versions 1 and 2) and UTF-8 (version 3) agree.
