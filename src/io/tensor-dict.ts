@@ -29,6 +29,7 @@ export class TensorDict extends Reference implements ReadonlyMap<string, Tensor>
     this.metadata = metadata;
   }
 
+  /** The number of tensors. */
   get size(): number {
     return this.#live('size').size;
   }
@@ -38,26 +39,32 @@ export class TensorDict extends Reference implements ReadonlyMap<string, Tensor>
     return this.#live('get').get(name);
   }
 
+  /** Whether a tensor has this name. */
   has(name: string): boolean {
     return this.#live('has').has(name);
   }
 
+  /** The names, in order. */
   keys(): MapIterator<string> {
     return this.#live('keys').keys();
   }
 
+  /** The tensors, in order, borrowed from the dict. */
   values(): MapIterator<Tensor> {
     return this.#live('values').values();
   }
 
+  /** Each name with its tensor, which is borrowed from the dict. */
   entries(): MapIterator<[string, Tensor]> {
     return this.#live('entries').entries();
   }
 
+  /** The same as `entries()`. */
   [Symbol.iterator](): MapIterator<[string, Tensor]> {
     return this.entries();
   }
 
+  /** Calls `visit` with each tensor, which is borrowed from the dict. */
   forEach(visit: (tensor: Tensor, name: string, dict: this) => void, thisArg?: unknown): void {
     for (const [name, tensor] of this.#live('forEach')) visit.call(thisArg, tensor, name, this);
   }

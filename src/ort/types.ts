@@ -8,6 +8,7 @@ export interface OrtValue {
   readonly data: ArrayLike<unknown>;
   /** Where the data is, such as `'cpu'` or `'gpu-buffer'`. */
   readonly location?: string;
+  /** Fetches the elements of a tensor that is not on the CPU. */
   getData?(releaseData?: boolean): Promise<unknown>;
 }
 
@@ -22,6 +23,7 @@ export interface OrtModule<T = unknown> {
 
 /** An `ort.InferenceSession`. */
 export interface OrtSession {
+  /** Runs the model on inputs by name, and gives its outputs by name. */
   run(feeds: Record<string, never>): Promise<Readonly<Record<string, OrtValue>>>;
   readonly outputMetadata?: readonly { readonly name: string; readonly type?: string }[];
 }
