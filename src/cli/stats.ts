@@ -1,5 +1,4 @@
 // Statistics of a stored tensor, in two passes over its pieces: the range, then the histogram over that range.
-
 import { scope, type Tensor, where } from '../index.js';
 import { forEachPiece } from '../io/pieces.js';
 import { ready, type Steps } from '../io/steps.js';

@@ -1,5 +1,4 @@
 // What a file says about its tensors, in terms common to all formats, and the limits that they share.
-
 import { MAX_RANK } from '../../assembly/abi/limits.js';
 import { DTYPE_BY_NAME, type DType, type DTypeInfo } from '../runtime/dtypes.js';
 import { countOf } from '../runtime/shapes.js';

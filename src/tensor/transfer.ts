@@ -1,5 +1,4 @@
 // Copies JS data into new tensors.
-
 import { copyBytes } from '#host';
 import { DType as Code } from '../../assembly/abi/dtypes.js';
 import { MAX_RANK } from '../../assembly/abi/limits.js';

@@ -1,5 +1,4 @@
 // Joins tensors along an axis that they have, or along a new one.
-
 import { DType } from '../../abi/dtypes';
 import { ErrorCode } from '../../abi/errors';
 import { kindOf } from '../../dtype/dtype';

@@ -1,5 +1,4 @@
 // Counts the nonzero elements of each chunk, which tells every chunk where to write its own.
-
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { JOB_RECORD } from '../../memory/map';

@@ -1,5 +1,4 @@
 // Threads share the lines out but never cut one, so that the sums of terms that are not negative never step down.
-
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { sumTypeOf } from '../../dtype/promotion';

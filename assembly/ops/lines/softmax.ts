@@ -1,6 +1,5 @@
 // Cuts softmax into blocks that stay in the cache. A line too long for one is cut into segments, each weighed against
 // its own peak and then rescaled. The cuts depend on the shape alone.
-
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { floatTypeOf } from '../../dtype/promotion';

@@ -1,5 +1,4 @@
 // NumPy's matmul: shapes, dtypes, and the views under which a product runs fastest.
-
 import { Arithmetic } from '../../abi/arithmetic';
 import { DType } from '../../abi/dtypes';
 import { ErrorCode } from '../../abi/errors';

@@ -3,7 +3,6 @@
 //   ┌───────────────────┬──────────────────┬────────────────────────────────┐
 //   │ packed block of B │ sums of the tile │ totals, for a long inner axis  │
 //   └───────────────────┴──────────────────┴────────────────────────────────┘
-
 import { DType } from '../../abi/dtypes';
 import { isFloating, sizeOf } from '../../dtype/dtype';
 import { fillBytes } from '../../kernels/bytes';

@@ -1,6 +1,5 @@
 // Finds the first few of a row in order. A scan takes the best of each block; the k best elements all lie in the k
 // best blocks, so only those are read again, whatever order the row is in.
-
 import { boundOfFew, collectUpTo, FEW_WANTED, selectLeast } from '../../kernels/ordering/select';
 import { placeAt, sortByKeys } from '../../kernels/ordering/sort';
 import { inParallel } from '../../threads/pool';

@@ -1,5 +1,4 @@
 // One pass of a reduction: it folds each block of one axis into an element.
-
 import { DType } from '../../abi/dtypes';
 import { isFloating, sizeOf } from '../../dtype/dtype';
 import { copyBytes } from '../../kernels/bytes';

@@ -1,6 +1,5 @@
 // Interpolates along one axis. The vectors run across it, along whichever other axis is finest in the source; when that
 // is not dense, as for the last axis of NCHW, strips are transposed on their way in and out.
-
 import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
 import { filterFourLines, filterRows, roundAll } from '../../kernels/resize/filter';

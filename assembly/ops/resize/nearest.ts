@@ -1,6 +1,5 @@
 // Nearest-neighbour resizing moves whole elements, along all axes at once. The trailing axes that stay as they are
 // count as one wide element, and the axis before them makes the rows.
-
 import { DType } from '../../abi/dtypes';
 import { copyBytes } from '../../kernels/bytes';
 import { JOB_RECORD } from '../../memory/map';

@@ -1,5 +1,4 @@
 // The elements of a TensorProto. A repeated field may come in any number of runs, between other fields.
-
 import type { BinaryReader } from '@bufbuild/protobuf/wire';
 import type { DType } from '../../runtime/dtypes.js';
 import { countOf } from '../../runtime/shapes.js';
