@@ -1,15 +1,7 @@
 import { Arithmetic } from '../../abi/arithmetic';
 import { DType } from '../../abi/dtypes';
 import { ErrorCode } from '../../abi/errors';
-import {
-  computeTypeOf,
-  isComplex,
-  isFloating,
-  requireNumeric,
-  requireReal,
-  sizeOf,
-  visitType,
-} from '../../dtype/dtype';
+import { computeTypeOf, isComplex, isFloating, requireNumeric, requireReal, sizeOf } from '../../dtype/dtype';
 import { floatTypeOf } from '../../dtype/promotion';
 import { fail } from '../../host';
 import { BinaryOp, ComplexOp, Kernel, mapBinary, mapComplex, mapParts, mapScalars } from '../../kernels/map';
@@ -21,15 +13,8 @@ import { Flag, Tensor } from '../../tensor/tensor';
 import { adopted } from '../copy';
 import { combine, elementwise } from '../elementwise';
 import { deliver } from '../results';
+import { binaryKernel } from './pickers';
 import { hasZero } from './predicates';
-
-@final
-@unmanaged
-export class BinaryKernels<Op extends BinaryOp> {
-  visit<T>(): Kernel {
-    return mapBinary<Op, T, T>();
-  }
-}
 
 declare class DivisionOp {
   vector<T>(a: v128, b: v128): v128;
@@ -50,7 +35,7 @@ function dividedAs(dtype: DType): DType {
 
 function partwiseKernel<Op extends BinaryOp>(as: DType): Kernel {
   if (isComplex(as)) return as == DType.Complex64 ? mapParts<Op, f32>() : mapParts<Op, f64>();
-  return visitType<BinaryKernels<Op>, Kernel>(as);
+  return binaryKernel<Op>(as);
 }
 
 function complexKernel<Op extends ComplexOp>(as: DType): Kernel {
@@ -60,7 +45,7 @@ function complexKernel<Op extends ComplexOp>(as: DType): Kernel {
 function arithmeticKernel(op: Arithmetic, as: DType): Kernel {
   if (op == Arithmetic.Add) return partwiseKernel<Add>(as);
   if (op == Arithmetic.Sub) return partwiseKernel<Sub>(as);
-  return isComplex(as) ? complexKernel<Mul>(as) : visitType<BinaryKernels<Mul>, Kernel>(as);
+  return isComplex(as) ? complexKernel<Mul>(as) : binaryKernel<Mul>(as);
 }
 
 /** `out`, or held. */

@@ -10,8 +10,7 @@ import { Flag, Tensor } from '../../tensor/tensor';
 import { adopted, converted, denseAs } from '../copy';
 import { combine, elementwise } from '../elementwise';
 import { deliver } from '../results';
-import { BinaryKernels } from './arithmetic';
-import { floatKernel } from './unary';
+import { binaryKernel, floatKernel } from './pickers';
 
 @final
 @unmanaged
@@ -25,9 +24,7 @@ function bounded(x: Tensor, bound: Tensor, isUpper: bool, out: Tensor | null): T
   const dtype = commonType(x, bound);
   requireReal(dtype);
   const as = computeTypeOf(dtype);
-  const kernel = isUpper
-    ? visitType<BinaryKernels<Minimum>, Kernel>(as)
-    : visitType<BinaryKernels<Maximum>, Kernel>(as);
+  const kernel = isUpper ? binaryKernel<Minimum>(as) : binaryKernel<Maximum>(as);
   return combine(kernel, x, bound, dtype, out);
 }
 

@@ -1,7 +1,7 @@
 import { DType } from '../../abi/dtypes';
 import { Comparison } from '../../abi/elementwise';
 import { ErrorCode } from '../../abi/errors';
-import { computeTypeOf, isFloating, Kind, kindOf, requireReal, sizeOf, visitType } from '../../dtype/dtype';
+import { computeTypeOf, isFloating, Kind, kindOf, requireReal, sizeOf } from '../../dtype/dtype';
 import { fail } from '../../host';
 import { Kernel, mapScalars } from '../../kernels/map';
 import { Mul } from '../../kernels/maths/arithmetic';
@@ -22,10 +22,9 @@ import { Tensor } from '../../tensor/tensor';
 import { adopted, denseAs } from '../copy';
 import { combine, elementwise } from '../elementwise';
 import { deliver } from '../results';
-import { BinaryKernels } from './arithmetic';
 import { compared } from './comparison';
+import { binaryKernel, floatKernel } from './pickers';
 import { hasZero } from './predicates';
-import { floatKernel } from './unary';
 
 function powerKernel(as: DType): Kernel {
   if (as == DType.Float32) return singlePowers;
@@ -60,7 +59,7 @@ export function raised(base: Tensor, exponent: Tensor, out: Tensor | null): Tens
   if (!isFloating(dtype) && base.count) checkExponent(exponent);
   if (!exponent.rank) {
     const value = load<f64>(denseAs(exponent, DType.Float64).data);
-    if (value == 2) return combine(visitType<BinaryKernels<Mul>, Kernel>(as), base, base, dtype, out);
+    if (value == 2) return combine(binaryKernel<Mul>(as), base, base, dtype, out);
     const shortcut = isFloating(dtype) ? shortcutFor(value, as) : null;
     if (shortcut) return elementwise(shortcut, 2).input(base, as).run(dtype, as, out);
   }

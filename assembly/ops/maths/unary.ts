@@ -36,13 +36,10 @@ import { Tensor } from '../../tensor/tensor';
 import { converted } from '../copy';
 import { elementwise } from '../elementwise';
 import { deliver } from '../results';
+import { floatKernel } from './pickers';
 
 /** Of the functions built on exp, as a multiple of an addition's. */
 const SERIES_COST: u32 = 8;
-
-export function floatKernel<Op extends UnaryOp>(as: DType): Kernel {
-  return as == DType.Float32 ? mapUnary<Op, f32, f32>() : mapUnary<Op, f64, f64>();
-}
 
 function seriesKernel<Op extends SeriesOp>(as: DType): Kernel {
   return as == DType.Float32 ? mapSeries<Op, f32>() : mapSeries<Op, f64>();
