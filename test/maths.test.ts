@@ -3,12 +3,7 @@ import { expect } from 'vitest';
 import { expectElementwise, seenAs, stored } from './support/elementwise.js';
 import { expectError, scoped, seededRandom } from './support/helpers.js';
 import { forAllDraws } from './support/layouts.js';
-import { castValue, FLOATS, REALS } from './support/numbers.js';
-
-function roundHalfEven(x) {
-  const nearest = Math.round(x);
-  return nearest - x === 0.5 && nearest % 2 ? nearest - 1 || Math.sign(x) * 0 : nearest;
-}
+import { castValue, FLOATS, REALS, roundHalfEven } from './support/numbers.js';
 
 const wholly = (round) => (x) => (typeof x === 'bigint' ? x : round(x));
 const EXACT = {

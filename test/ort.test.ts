@@ -30,7 +30,7 @@ function echoSession({ refusesShared = false } = {}) {
   };
 }
 
-function valuesOf(results) {
+function takeValues(results) {
   const values = Object.entries(results).map(([name, result]) => [name, result.toArray()]);
   for (const result of Object.values(results)) result.dispose();
   return Object.fromEntries(values);
@@ -144,7 +144,7 @@ describe('run', () => {
   test('lends dense feeds without a copy, and leaves them to the caller', async () => {
     using x = tensor([1, 2, 3]);
     const session = echoSession();
-    expect(valuesOf(await run(node, session, { x }))).toEqual({ x: [1, 2, 3] });
+    expect(takeValues(await run(node, session, { x }))).toEqual({ x: [1, 2, 3] });
     x.set([0], 7);
     expect(session.calls[0].x.data[0]).toBe(7);
   });
@@ -161,21 +161,21 @@ describe('run', () => {
         empty([memoryStats().heapBytes + 2 ** 20], 'uint8');
       });
       // biome-ignore format: two small matrices
-      expect(valuesOf(await pending)).toEqual({ x: [[0, 1], [2, 3]], turned: [[0, 2], [1, 3]], text: ['a'] });
+      expect(takeValues(await pending)).toEqual({ x: [[0, 1], [2, 3]], turned: [[0, 2], [1, 3]], text: ['a'] });
     });
   }
 
   test('offers a session shared memory until it refuses once', async () => {
     using x = tensor([1]);
     const session = echoSession({ refusesShared: true });
-    for (const _ of [1, 2]) expect(valuesOf(await run(node, session, { x }))).toEqual({ x: [1] });
+    for (const _ of [1, 2]) expect(takeValues(await run(node, session, { x }))).toEqual({ x: [1] });
     expect(session.calls.map((feeds) => isShared(feeds.x))).toEqual([true, false, false]);
   });
 
   test('gives a proxy worker copies', async () => {
     using x = tensor([1]);
     const session = echoSession();
-    valuesOf(await run({ ...web, env: { wasm: { proxy: true } } }, session, { x }));
+    takeValues(await run({ ...web, env: { wasm: { proxy: true } } }, session, { x }));
     expect(session.calls.map((feeds) => isShared(feeds.x))).toEqual([false]);
   });
 
@@ -193,7 +193,7 @@ describe('run', () => {
     const feeds = new Map([['__proto__', x]]);
     using dict = decodeTensors(encodeTensors(feeds, 'npz'), 'npz');
     for (const given of [feeds, dict]) {
-      expect(Object.entries(valuesOf(await run(node, echoSession(), given)))).toEqual([['__proto__', [1]]]);
+      expect(Object.entries(takeValues(await run(node, echoSession(), given)))).toEqual([['__proto__', [1]]]);
     }
   });
 
@@ -204,7 +204,7 @@ describe('run', () => {
       location: 'gpu-buffer',
       getData: async () => Object.assign(y, { location: 'cpu', data: Float32Array.of(4) }),
     };
-    expect(valuesOf(await run(web, { run: async () => ({ y }) }, {}))).toEqual({ y: [4] });
+    expect(takeValues(await run(web, { run: async () => ({ y }) }, {}))).toEqual({ y: [4] });
   });
 
   test('refuses before the session sees anything', async () => {

@@ -1,9 +1,8 @@
 import * as om from 'omtensor';
 import { expect, test } from 'vitest';
-import { expectError } from './support/helpers.js';
+import { expectError, liveObjects } from './support/helpers.js';
 
 const FLOAT = om.ONNX_TYPE_FLOAT;
-const liveObjects = () => om.memoryStats().liveObjects;
 const newTensor = () => om.omTensorCreate([1, 2], [2], 1, FLOAT);
 
 test('a block has one owner', () => {

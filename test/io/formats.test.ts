@@ -28,7 +28,7 @@ import {
 } from './helpers.js';
 
 const folder = useFolder();
-const valuesOf = (bytes, format) => scope(() => decodeTensor(bytes, format).toArray());
+const decodedValues = (bytes, format) => scope(() => decodeTensor(bytes, format).toArray());
 
 const canonical = fixtures.filter((entry) => entry.canonical);
 
@@ -73,7 +73,7 @@ describe('.npy', () => {
     '{"descr":"u1","fortran_order":False,"shape":(2L,)}\n',
     `  {u'descr': u'<u1',\n 'fortran_order': True, 'shape': (2, ), }${' '.repeat(5000)}\0\0`,
   ])('header %#, in another style, reads', (header) => {
-    expect(valuesOf(npyFile(header, [7, 8]), 'npy')).toEqual([7, 8]);
+    expect(decodedValues(npyFile(header, [7, 8]), 'npy')).toEqual([7, 8]);
   });
 
   test('any non-zero byte is true, and is 1 in memory', () => {
@@ -82,7 +82,7 @@ describe('.npy', () => {
   });
 
   test('strings of width 0 are empty', () => {
-    expect(valuesOf(npyOf('|S0', '(2,)'), 'npy')).toEqual(['', '']);
+    expect(decodedValues(npyOf('|S0', '(2,)'), 'npy')).toEqual(['', '']);
   });
 
   test('a .npz may have folders, entries without the suffix, and a foreign comment', () => {
@@ -181,7 +181,7 @@ describe('TensorProto', () => {
       ['', 'end\0', ''],
     ],
   ])('%s may be unpacked, or in several runs, before the dims', (_, dataType, fields, values) => {
-    expect(valuesOf(protobuf(...fields, [1, packed([3])], [2, dataType]), 'pb')).toEqual(values);
+    expect(decodedValues(protobuf(...fields, [1, packed([3])], [2, dataType]), 'pb')).toEqual(values);
   });
 
   test('varints that span many read windows', async () => {

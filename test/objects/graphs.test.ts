@@ -5,10 +5,8 @@ import fc from 'fast-check';
 import { configure, memoryStats, scope, zeros } from 'omtensor';
 import { box, collectCycles, types } from 'omtensor/objects';
 import { expect, onTestFinished, test } from 'vitest';
-import { expectError, scoped } from '../support/helpers.js';
+import { expectError, liveObjects, scoped } from '../support/helpers.js';
 import { nest } from './nest.js';
-
-const live = () => memoryStats().liveObjects;
 
 function dropCycle(...payload) {
   const list = box(payload);
@@ -34,7 +32,7 @@ scoped('box and toJS work at any depth, and the rest refuse past 1000', () => {
 scoped('sharing that would be exponential as a tree stays cheap', () => {
   const doubled = (leaf) => Array.from({ length: 200 }).reduce((inner) => [inner, { inner }], leaf);
   const object = box(doubled(1));
-  expect(live()).toBeLessThan(1000);
+  expect(liveObjects()).toBeLessThan(1000);
   const value = object.toJS();
   expect(value[0] === value[1].get('inner')).toBe(true);
   expect([object.equals(doubled(1n)), object.equals(doubled(2)), object.compare(doubled(2))]).toEqual([
@@ -62,15 +60,15 @@ test('cycles carry over both ways, compare, print, and are collected', () => {
     return list;
   };
   const object = box(cyclic(1n));
-  const before = live();
+  const before = liveObjects();
   const value = object.toJS();
   expect(value[1].get('list') === value).toBe(true);
   expect(object.repr()).toBe("[1, {'list': [...]}]");
   expect([object.equals(cyclic(1)), object.equals(cyclic(2))]).toEqual([true, false]);
   expectError(() => object.getItem(cyclic(3)), 'INVALID_ARGUMENT');
-  expect([live(), collectCycles()]).toEqual([before, 0]);
+  expect([liveObjects(), collectCycles()]).toEqual([before, 0]);
   object.dispose();
-  expect([collectCycles(), live()]).toEqual([before, 0]);
+  expect([collectCycles(), liveObjects()]).toEqual([before, 0]);
 });
 
 test('the collector frees exactly what cannot be reached', () => {
@@ -95,7 +93,7 @@ test('the collector frees exactly what cannot be reached', () => {
         const tuples = edges.filter(([from, , viaTuple]) => viaTuple && reached.has(from)).length;
         const texts = held.map((object) => object.repr());
         collectCycles();
-        expect(live()).toBe(reached.size + tuples + ([...reached].some((at) => at % 2) ? 1 : 0));
+        expect(liveObjects()).toBe(reached.size + tuples + ([...reached].some((at) => at % 2) ? 1 : 0));
         expect(held.map((object) => object.repr())).toEqual(texts);
         for (const object of held) object.dispose();
         collectCycles();
@@ -108,7 +106,7 @@ test('cycles are collected unasked, sooner if they hold much', () => {
   let most = 0;
   for (let count = 0; count < 30_000; count++) {
     dropCycle();
-    most = Math.max(most, live());
+    most = Math.max(most, liveObjects());
   }
   expect(most).toBeLessThan(3000);
   for (let count = 0; count < 50; count++) {
@@ -131,7 +129,7 @@ test.each([[[1 << 20]], [[4]]])('cycles give way when tensors of shape %j need t
   collectCycles();
   list.dispose();
   const count = kept.splice(0).length;
-  expect(live()).toBeGreaterThan(count);
+  expect(liveObjects()).toBeGreaterThan(count);
   expectError(() => scope(() => fill((tensor) => kept.push(tensor))), 'OUT_OF_MEMORY');
   expect(kept.length).toBeGreaterThanOrEqual(count);
 });
@@ -140,7 +138,7 @@ test('retain, scope and using count as they do for a Tensor', () => {
   const [kept] = scope(() => [box([1.5]), box('dropped').dispose()]);
   {
     using again = kept.retain();
-    expect([again.is(kept), kept.refCount, live()]).toEqual([true, 2, 2]);
+    expect([again.is(kept), kept.refCount, liveObjects()]).toEqual([true, 2, 2]);
   }
   const holder = box([kept]);
   kept.dispose();
@@ -153,11 +151,11 @@ test('retain, scope and using count as they do for a Tensor', () => {
 
 test('the garbage collector reclaims a dropped object', async () => {
   (() => void box({ dropped: [1.5] }))();
-  for (let round = 0; round < 100 && live(); round++) {
+  for (let round = 0; round < 100 && liveObjects(); round++) {
     await setImmediate();
     gc();
   }
-  expect(live()).toBe(0);
+  expect(liveObjects()).toBe(0);
 });
 
 scoped('a getter may call back into the runtime', () => {

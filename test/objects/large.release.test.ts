@@ -1,11 +1,9 @@
 // Sizes that the debug build is too slow for.
-import { memoryStats, omFree, omMalloc, scope } from 'omtensor';
+import { omFree, omMalloc, scope } from 'omtensor';
 import { box, collectCycles, types } from 'omtensor/objects';
 import { expect, test } from 'vitest';
-import { expectError, scoped } from '../support/helpers.js';
+import { expectError, liveObjects, scoped } from '../support/helpers.js';
 import { nest } from './nest.js';
-
-const live = () => memoryStats().liveObjects;
 
 test('objects work above 2 GiB', () => {
   // Blocks of falling size leave no room below.
@@ -34,7 +32,7 @@ test('a list nested a million deep is freed', () => {
     outer.append(inner);
     return outer;
   });
-  expect([live(), collectCycles()]).toEqual([1_000_000, 0]);
+  expect([liveObjects(), collectCycles()]).toEqual([1_000_000, 0]);
   list.dispose();
 });
 

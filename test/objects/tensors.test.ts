@@ -3,7 +3,7 @@ import { box, types } from 'omtensor/objects';
 import { expect, test } from 'vitest';
 import { expectError, scoped } from '../support/helpers.js';
 
-const valuesOf = (object) => object.toJS().toArray();
+const unboxedValues = (object) => object.toJS().toArray();
 
 test('a tensor stays alive in a dict after its Tensor is disposed, and goes with the dict', () => {
   const weight = tensor([1, 2, 3]);
@@ -32,7 +32,7 @@ scoped('its number slots are its operations, with a scalar on either side', () =
     box(12n).div(x),
     box(5n).mod(x),
   ];
-  expect(results.map(valuesOf)).toEqual([
+  expect(results.map(unboxedValues)).toEqual([
     [8, -6],
     [3, -4],
     [4, -3],
@@ -44,13 +44,13 @@ scoped('its number slots are its operations, with a scalar on either side', () =
     [3, -4],
     [1, -1],
   ]);
-  expect(valuesOf(box(2).pow(tensor([3])))).toEqual([8]);
-  expect(valuesOf(x.mul({ re: 0, im: 1 }))[0]).toEqual({ re: 0, im: 4 });
+  expect(unboxedValues(box(2).pow(tensor([3])))).toEqual([8]);
+  expect(unboxedValues(x.mul({ re: 0, im: 1 }))[0]).toEqual({ re: 0, im: 4 });
   const int64 = box(zeros([], 'int64'));
-  for (const value of [-(2n ** 63n), 2n ** 63n - 1n]) expect(valuesOf(int64.add(value))).toBe(value);
+  for (const value of [-(2n ** 63n), 2n ** 63n - 1n]) expect(unboxedValues(int64.add(value))).toBe(value);
   for (const value of [-(2n ** 63n) - 1n, 2n ** 63n, 2n ** 64n])
     expectError(() => int64.add(value), 'INVALID_ARGUMENT');
-  expect(valuesOf(box(zeros([], 'uint64')).add(2n ** 64n - 1n))).toBe(2n ** 64n - 1n);
+  expect(unboxedValues(box(zeros([], 'uint64')).add(2n ** 64n - 1n))).toBe(2n ** 64n - 1n);
   expectError(() => x.add([1]), 'UNSUPPORTED_DTYPE', /tensor.*list/);
 });
 
@@ -72,7 +72,7 @@ scoped('it is a sequence of views along its first axis', () => {
       [9, 6],
     ],
   ]);
-  expect(Array.from(rows, valuesOf)).toEqual(source.toArray());
+  expect(Array.from(rows, unboxedValues)).toEqual(source.toArray());
   expect([4n, 4.5, 'a', null, tensor([3, 4]), tensor([4, 3])].map((x) => rows.contains(x))).toEqual([
     true,
     false,

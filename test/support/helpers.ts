@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { OMError, scope } from 'omtensor';
+import { memoryStats, OMError, scope } from 'omtensor';
 import { expect, test } from 'vitest';
 
 /** A test whose tensors are disposed when it ends. */
 export function scoped(name, body) {
   test(name, () => scope(() => void body()));
 }
+
+export const liveObjects = () => memoryStats().liveObjects;
 
 /** Asserts that `call` throws an OMError of `code`, whose message matches `message` if given. */
 export function expectError(call, code, message?) {

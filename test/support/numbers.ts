@@ -28,7 +28,7 @@ export function decodeNarrow(code, dtype) {
   return sign * (exponent ? (1 + fraction) * 2 ** (exponent - bias) : fraction * 2 ** (1 - bias));
 }
 
-function roundHalfEven(value) {
+export function roundHalfEven(value) {
   const nearest = Math.round(value);
   return nearest - value === 0.5 && nearest % 2 ? nearest - 1 : nearest;
 }
