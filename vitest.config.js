@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -19,6 +20,8 @@ function project(name, alias, test) {
 // built package. The release build is what ships, so it runs every test that does not need the debug hooks.
 export default defineConfig({
   test: {
+    // Vitest keeps a core for itself, which it hardly uses: on two cores that would run the files one by one.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       project('release', [], { include: ['test/**/*.test.ts'], exclude: ['**/*.debug.test.ts'] }),
       project('debug', [{ find: '#host', replacement: path('test/support/debug-host.ts') }], {
