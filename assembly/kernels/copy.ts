@@ -13,7 +13,7 @@ function copyRun<T>(target: usize, targetStep: isize, source: usize, sourceStep:
   for (; count; count--, target += targetStep, source += sourceStep) store<T>(target, load<T>(source));
 }
 
-function copyElements<T>(
+function copyOneByOne<T>(
   to: usize,
   toRow: isize,
   toCol: isize,
@@ -74,9 +74,9 @@ function packRows<T>(to: usize, toRow: isize, from: usize, fromRow: isize, fromC
   }
   if (doneCols < cols) {
     const rest = cols - doneCols;
-    copyElements<T>(to + doneCols * size, toRow, size, from + doneCols * fromCol, fromRow, fromCol, doneRows, rest);
+    copyOneByOne<T>(to + doneCols * size, toRow, size, from + doneCols * fromCol, fromRow, fromCol, doneRows, rest);
   }
-  copyElements<T>(
+  copyOneByOne<T>(
     to + doneRows * toRow,
     toRow,
     size,
@@ -100,7 +100,7 @@ function copyTileOf<T>(
 ): void {
   if (toCol == <isize>sizeof<T>()) packRows<T>(to, toRow, from, fromRow, fromCol, rows, cols);
   else if (toRow == <isize>sizeof<T>()) packRows<T>(to, toCol, from, fromCol, fromRow, cols, rows);
-  else copyElements<T>(to, toRow, toCol, from, fromRow, fromCol, rows, cols);
+  else copyOneByOne<T>(to, toRow, toCol, from, fromRow, fromCol, rows, cols);
 }
 
 /** Copies `rows` by `cols` elements of `size` bytes between any two layouts that do not overlap. */
@@ -134,6 +134,6 @@ export function copyTile(
   } else if (size == 8) {
     copyTileOf<u64>(to, toRow, toCol, from, fromRow, fromCol, rows, cols);
   } else {
-    copyElements<v128>(to, toRow, toCol, from, fromRow, fromCol, rows, cols);
+    copyOneByOne<v128>(to, toRow, toCol, from, fromRow, fromCol, rows, cols);
   }
 }

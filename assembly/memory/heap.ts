@@ -8,7 +8,7 @@ export const PAGE_BYTES: usize = 1 << PAGE_SHIFT;
 export const MAX_PAGES: u32 = <u32>((<usize>0xffff0000 - HEAP_START) >> PAGE_SHIFT);
 
 @unmanaged
-export class Heap {
+class Heap {
   liveBytes: u32;
   peakBytes: u32;
   liveObjects: u32;

@@ -1,11 +1,13 @@
 // The iterator behind every operation. It lines up to four operands against one shape, puts the axes in memory
 // order, merges those that run on from each other, and hands out tiles of the two innermost, across threads.
 // There is one loop at a time: a tile visitor cannot start another.
+
 import { DType } from '../abi/dtypes';
 import { MAX_RANK } from '../abi/limits';
 import { sizeOf } from '../dtype/dtype';
 import { CONVERSION_BYTES, Conversion } from '../kernels/conversion';
 import { LOOP_RECORD } from '../memory/map';
+import { partsOf } from '../memory/parts';
 import { Shape } from '../tensor/shape';
 import { Tensor } from '../tensor/tensor';
 import { tileArea } from '../threads/area';
@@ -64,7 +66,7 @@ export class Tile {
 export type TileVisitor = (tile: Tile) => void;
 
 @unmanaged
-export class Loop {
+class Loop {
   /** Differs from one loop to the next, so that a thread can tell whether what it staged is still good. */
   serial: u64;
   rank: i32;
@@ -134,8 +136,8 @@ export class Loop {
   /** `elementCost` is as for `inParallel`; 0 keeps the loop on the caller's thread, where it may touch objects. */
   run(visitor: TileVisitor, elementCost: u64): void {
     this.visitor = visitor;
-    this.tilesAcross = (this.cols - 1) / this.tileCols + 1;
-    this.tilesDown = (this.rows - 1) / this.tileRows + 1;
+    this.tilesAcross = partsOf(this.cols, this.tileCols);
+    this.tilesDown = partsOf(this.rows, this.tileRows);
     let tiles = this.tilesAcross * this.tilesDown;
     for (let axis = 2; axis < this.rank; axis++) tiles *= this.dim(axis);
     const tileCost = elementCost * this.tileRows * this.tileCols;

@@ -1,8 +1,10 @@
 // Spreads a job over the caller and whichever workers turn up. All claim chunks from one atomic counter, so a worker
 // that is slow to start, or never starts, delays nothing.
+
 import { MAX_THREADS } from '../abi/limits';
 import { startWorkers } from '../host';
 import { POOL_RECORD } from '../memory/map';
+import { partsOf } from '../memory/parts';
 import { becomeThread } from './area';
 
 /** Does items `begin` to `end` of a job. It may run on any thread, so it must not allocate, fail or read a global. */
@@ -94,7 +96,7 @@ export function inParallel(task: Task, count: u32, itemCost: u64): void {
     return;
   }
   const chunkItems = max(<u32>(CHUNK_COST / itemCost), count / MAX_CHUNKS + 1);
-  const chunks = (count - 1) / chunkItems + 1;
+  const chunks = partsOf(count, chunkItems);
   job.task = task;
   job.count = count;
   job.chunkItems = chunkItems;

@@ -1,5 +1,6 @@
 // Stable sorting of items. An item is a u32 place, followed by an i32 that it is sorted by. `spare` has room for as
 // many items, and its contents are lost.
+import { partsOf } from '../../memory/parts';
 import { workArea } from '../../threads/area';
 import { copyBytes, fillBytes } from '../bytes';
 import { shiftToFit } from './keys';
@@ -107,8 +108,8 @@ function sortMany(items: usize, spare: usize, count: u32): void {
   const skipped = ctz(i32x4.extract_lane(differing, 1) | i32x4.extract_lane(differing, 3));
   const bits = 32 - clz(high - low) - skipped;
   // A table much longer than the items costs more than the pass that it saves.
-  const passes = (bits - 1) / min(max(32 - clz(<i32>count), 8), MAX_DIGIT_BITS) + 1;
-  const digitBits = max((bits - 1) / passes + 1, 2);
+  const passes = <i32>partsOf(bits, min(max(32 - clz(<i32>count), 8), MAX_DIGIT_BITS));
+  const digitBits = max(<i32>partsOf(bits, passes), 2);
   const tableBytes = (<usize>4) << digitBits;
   const table = workArea();
   const base = (<u64>low) << 32;

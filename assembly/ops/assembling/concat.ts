@@ -7,13 +7,13 @@ import { fail } from '../../host';
 import { copyTile } from '../../kernels/copy';
 import { Numbers } from '../../memory/arguments';
 import { JOB_RECORD } from '../../memory/map';
+import { partsOf } from '../../memory/parts';
 import { mayShareBytes } from '../../tensor/layout';
 import { newShape, resolveAxis, Shape } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
 import { aliasOf, withoutAxes } from '../../tensor/views';
 import { inParallel } from '../../threads/pool';
 import { copyElements } from '../copy';
-import { partsOf } from '../parts';
 import { deliver } from '../results';
 import { targetFor } from '../targets';
 

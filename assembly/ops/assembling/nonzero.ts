@@ -2,12 +2,12 @@
 import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { JOB_RECORD } from '../../memory/map';
+import { partsOf } from '../../memory/parts';
 import { scratch } from '../../object/buffer';
 import { vectorShape } from '../../tensor/shape';
 import { newTensor, Tensor } from '../../tensor/tensor';
 import { inParallel } from '../../threads/pool';
 import { denseAs } from '../copy';
-import { partsOf } from '../parts';
 import { deliver } from '../results';
 
 const CHUNK: u32 = 2048;

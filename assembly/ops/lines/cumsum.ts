@@ -3,11 +3,11 @@ import { DType } from '../../abi/dtypes';
 import { requireReal } from '../../dtype/dtype';
 import { sumTypeOf } from '../../dtype/promotion';
 import { scanColumns, scanLine } from '../../kernels/lines/running-sum';
+import { partsOf } from '../../memory/parts';
 import { resolveAxis } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
 import { workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
-import { partsOf } from '../parts';
 import { connectLines, deliverLines, LINE_SETTINGS, lines, measureLines, targetOfLines } from './lines';
 
 /** The columns that are scanned together. */

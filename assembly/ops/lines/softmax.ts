@@ -6,12 +6,12 @@ import { floatTypeOf } from '../../dtype/promotion';
 import { copyBytes } from '../../kernels/bytes';
 import { copyTile } from '../../kernels/copy';
 import { Block, conclude, joinSegments, softmaxBlock, weigh } from '../../kernels/lines/softmax';
+import { partsOf } from '../../memory/parts';
 import { scratch } from '../../object/buffer';
 import { resolveAxis } from '../../tensor/shape';
 import { Tensor } from '../../tensor/tensor';
 import { WORK_BYTES, workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
-import { partsOf } from '../parts';
 import { connectLines, deliverLines, LINE_SETTINGS, lines, measureLines, targetOfLines } from './lines';
 
 const BLOCK_BYTES: u32 = 16384;

@@ -17,12 +17,12 @@ import {
   packPanels,
 } from '../../kernels/products';
 import { JOB_RECORD } from '../../memory/map';
+import { partsOf } from '../../memory/parts';
 import { Tensor } from '../../tensor/tensor';
 import { STAGE_BYTES, stageArea, workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
 import { addressAt, isUsable, stageBlockIn, stageBlockOut, stageCapacity } from '../blocks';
 import { loop, Operand } from '../loop';
-import { partsOf } from '../parts';
 import { stageIn } from '../staging';
 
 /** The most terms that one lane adds in a row, which bounds its rounding error. A panel this deep fits a stage. */

@@ -2,8 +2,8 @@
 // best blocks, so only those are read again, whatever order the row is in.
 import { boundOfFew, collectUpTo, FEW_WANTED, selectLeast } from '../../kernels/ordering/select';
 import { placeAt, sortByKeys } from '../../kernels/ordering/sort';
+import { partsOf } from '../../memory/parts';
 import { inParallel } from '../../threads/pool';
-import { partsOf } from '../parts';
 import { rows, SELECTION_RECORD, STAGED_ELEMENTS } from './rows';
 
 const MIN_BLOCK_LENGTH: u32 = 16;

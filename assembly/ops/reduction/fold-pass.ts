@@ -4,11 +4,11 @@ import { isFloating, sizeOf } from '../../dtype/dtype';
 import { copyBytes } from '../../kernels/bytes';
 import { EACH_ROW, FOLD_ROWS, Fold, foldAllColumns } from '../../kernels/reduction/fold';
 import { JOB_RECORD } from '../../memory/map';
+import { partsOf } from '../../memory/parts';
 import { Tensor } from '../../tensor/tensor';
 import { aliasOf, narrowed } from '../../tensor/views';
 import { STAGE_BYTES, stageArea } from '../../threads/area';
 import { loop, Tile } from '../loop';
-import { partsOf } from '../parts';
 import { stageIn, stageOut } from '../staging';
 
 /** A run shorter than this does not repay folding across the lanes of a vector. */

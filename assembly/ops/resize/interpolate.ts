@@ -4,12 +4,12 @@ import { DType } from '../../abi/dtypes';
 import { isIntegral } from '../../dtype/dtype';
 import { filterFourLines, filterRows, roundAll } from '../../kernels/resize/filter';
 import { JOB_RECORD } from '../../memory/map';
+import { partsOf } from '../../memory/parts';
 import { Tensor } from '../../tensor/tensor';
 import { workArea } from '../../threads/area';
 import { inParallel, Task } from '../../threads/pool';
 import { addressAt, beginAcross, isUsable, stageBlockIn, stageBlockOut } from '../blocks';
 import { loop, Operand } from '../loop';
-import { partsOf } from '../parts';
 import { Sampling } from './sampling';
 
 /** Of the staged source, and of the staged target. Together they stay in the level 1 cache. */

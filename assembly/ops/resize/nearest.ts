@@ -3,11 +3,11 @@
 import { DType } from '../../abi/dtypes';
 import { copyBytes } from '../../kernels/bytes';
 import { JOB_RECORD } from '../../memory/map';
+import { partsOf } from '../../memory/parts';
 import { scratch } from '../../object/buffer';
 import { Obj, retain } from '../../object/object';
 import { Tensor } from '../../tensor/tensor';
 import { inParallel } from '../../threads/pool';
-import { partsOf } from '../parts';
 import { Sampling, Samplings } from './sampling';
 
 /** Longer rows are cut, so that threads can share them. */
