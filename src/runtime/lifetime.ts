@@ -13,16 +13,28 @@ export interface Wrapper {
   dispose(): void;
 }
 
-/** One counted reference to an object in linear memory. Its wrapper keeps it private. */
-export interface Claim {
+/**
+ * One counted reference to an object in linear memory. Its wrapper keeps it private. It is a class because V8 makes a
+ * literal in the old generation once many have survived, which makes every later temporary several times slower.
+ */
+export class Claim {
   /** 0 once it is released. */
-  pointer: number;
-  readonly kind: Kind;
+  declare pointer: number;
+  declare readonly kind: Kind;
   /** undefined once the garbage collector watches the wrapper, which the claim must then not keep alive. */
-  wrapper: Wrapper | undefined;
+  declare wrapper: Wrapper | undefined;
   // Until then it is in a ring: that of the scope it was made in, or the outermost.
-  previous: Claim;
-  next: Claim;
+  declare previous: Claim;
+  declare next: Claim;
+
+  /** Without a `ring`, it is the head of a new one. */
+  constructor(pointer: number, kind: Kind, wrapper?: Wrapper, ring?: Claim) {
+    this.pointer = pointer;
+    this.kind = kind;
+    this.wrapper = wrapper;
+    this.previous = ring ? ring.previous : this;
+    this.next = ring ?? this;
+  }
 }
 
 /** Keeps programs from making a wrapper over an address of their own. */
@@ -30,14 +42,8 @@ export const INTERNAL = Symbol('internal');
 
 const registry = new FinalizationRegistry<Claim>(({ kind, pointer }) => collected(() => kind.reclaim(pointer)));
 
-function newRing(): Claim {
-  const ring = { pointer: 0, kind: undefined, wrapper: undefined, previous: {}, next: {} } as unknown as Claim;
-  ring.previous = ring;
-  ring.next = ring;
-  return ring;
-}
-
-const outermost = newRing();
+const RING: Kind = { release() {}, reclaim() {} };
+const outermost = new Claim(0, RING);
 let currentRing = outermost;
 let isSweepDue = false;
 
@@ -45,7 +51,7 @@ let isSweepDue = false;
 export function stake(key: typeof INTERNAL, wrapper: Wrapper, kind: Kind, pointer: number): Claim {
   if (key !== INTERNAL)
     fail('INVALID_ARGUMENT', 'this class has no public constructor; use tensor(), zeros() or box()');
-  const claim = { pointer, kind, wrapper, previous: currentRing.previous, next: currentRing };
+  const claim = new Claim(pointer, kind, wrapper, currentRing);
   join(claim);
   return claim;
 }
@@ -118,7 +124,7 @@ export function disposeMember(member: Wrapper, claim: Claim): void {
 /** Starts collecting new wrappers. The function returned ends that, and disposes all of them but the `kept`. */
 export function openScope(): (kept: ReadonlySet<unknown>) => Wrapper[] {
   const outer = currentRing;
-  const ring = newRing();
+  const ring = new Claim(0, RING);
   currentRing = ring;
   return (kept) => {
     const survivors: Wrapper[] = [];
