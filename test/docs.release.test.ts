@@ -1,0 +1,50 @@
+// Runs every ```js block of the manual as a program, in an empty folder where the package is installed.
+import { execFile } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { transformSync } from 'esbuild';
+import { expect, onTestFinished, test } from 'vitest';
+import { ROOT } from './support/program.js';
+
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+for (const page of PAGES) {
+  const text = readFileSync(join(ROOT, page), 'utf8');
+
+  for (const [at, [, sample, output]] of [
+    ...text.matchAll(/^```js\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/gms),
+  ].entries()) {
+    test(`sample ${at + 1} of ${page} runs${output ? ', and prints what the page shows' : ''}`, async () => {
+      const folder = mkdtempSync(join(tmpdir(), 'omtensor-docs-'));
+      onTestFinished(() => rmSync(folder, { recursive: true }));
+      mkdirSync(join(folder, 'node_modules'));
+      symlinkSync(ROOT, join(folder, 'node_modules/omtensor'));
+      // Node 20 has no `using` of its own.
+      writeFileSync(join(folder, 'sample.mjs'), transformSync(sample, { target: 'node20.19' }).code);
+      const { stdout, stderr } = await promisify(execFile)(process.execPath, ['sample.mjs'], { cwd: folder });
+      expect(stderr).toBe('');
+      if (output) expect(stdout).toBe(output);
+    });
+  }
+
+  test(`the links of ${page} lead somewhere`, () => {
+    const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
+    expect(targets.filter((target) => !existsSync(join(ROOT, dirname(page), target)))).toEqual([]);
+  });
+}
