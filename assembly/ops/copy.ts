@@ -5,10 +5,10 @@ import { sizeOf } from '../dtype/dtype';
 import { fail } from '../host';
 import { copyBytes, fillBytes, repeatElement } from '../kernels/bytes';
 import { copyTile } from '../kernels/copy';
-import { Obj, release, retain } from '../object/object';
 import { checkWritable, haveSameElements, mayShareBytes } from '../tensor/layout';
 import { checkHolds } from '../tensor/scalars';
 import { checkBroadcasts, Shape } from '../tensor/shape';
+import { copyString } from '../tensor/strings';
 import { Flag, newTensor, Tensor } from '../tensor/tensor';
 import { reshapedView } from '../tensor/views';
 import { STAGE_BYTES, stageArea, workArea } from '../threads/area';
@@ -28,10 +28,7 @@ function copyStrings(tile: Tile): void {
   for (let row = 0; row < tile.rows; row++) {
     for (let col = 0; col < tile.cols; col++) {
       const target = tile.data(0) + row * to.rowStep + col * to.colStep;
-      const text = load<Obj | null>(tile.data(1) + row * from.rowStep + col * from.colStep);
-      if (text) retain(text);
-      release(load<Obj | null>(target));
-      store<Obj | null>(target, text);
+      copyString(target, tile.data(1) + row * from.rowStep + col * from.colStep);
     }
   }
 }

@@ -8,8 +8,8 @@ import { copyTile } from '../../kernels/copy';
 import { pickBlocks } from '../../kernels/pick';
 import { storePart } from '../../kernels/simd';
 import { JOB_RECORD } from '../../memory/map';
-import { Obj, release, retain } from '../../object/object';
 import { newShape, resolveAxis } from '../../tensor/shape';
+import { copyString } from '../../tensor/strings';
 import { Flag, newView, Tensor } from '../../tensor/tensor';
 import { adopted, denseAs } from '../copy';
 import { elementwise } from '../elementwise';
@@ -79,11 +79,8 @@ function pickStrings(tile: Tile): void {
   for (let row = 0; row < tile.rows; row++) {
     for (let col = 0; col < tile.cols; col++) {
       const place = load<u32>(tile.data(2) + row * places.rowStep + col * places.colStep);
-      const text = load<Obj | null>(tile.data(1) + row * from.rowStep + col * from.colStep + place * job.axisStep);
-      const target = tile.data(0) + row * to.rowStep + col * to.colStep;
-      if (text) retain(text);
-      release(load<Obj | null>(target));
-      store<Obj | null>(target, text);
+      const source = tile.data(1) + row * from.rowStep + col * from.colStep + place * job.axisStep;
+      copyString(tile.data(0) + row * to.rowStep + col * to.colStep, source);
     }
   }
 }

@@ -5,8 +5,8 @@ import { requireReal, sizeOf } from '../../dtype/dtype';
 import { Kernel, mapBinary, mapUnary } from '../../kernels/map';
 import { And, Not, Or, Xor } from '../../kernels/maths/comparison';
 import { mapTernary, Select } from '../../kernels/maths/ternary';
-import { Obj, retain } from '../../object/object';
 import { commonType } from '../../tensor/scalars';
+import { retainStrings } from '../../tensor/strings';
 import { Tensor } from '../../tensor/tensor';
 import { adopted } from '../copy';
 import { elementwise } from '../elementwise';
@@ -29,13 +29,6 @@ function selectKernel(size: i32): Kernel {
   if (size == 16) return mapTernary<Select, u8, v128>();
   if (size <= 2) return size == 1 ? mapTernary<Select, u8, u8>() : mapTernary<Select, u8, u16>();
   return size == 4 ? mapTernary<Select, u8, u32>() : mapTernary<Select, u8, u64>();
-}
-
-function retainStrings(strings: Tensor): void {
-  for (let index: u32 = 0; index < strings.count; index++) {
-    const text = load<Obj | null>(strings.data + (index << 2));
-    if (text) retain(text);
-  }
 }
 
 export function where(condition: Tensor, a: Tensor, b: Tensor, out: Tensor | null): Tensor {

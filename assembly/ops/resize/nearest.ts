@@ -5,7 +5,7 @@ import { copyBytes } from '../../kernels/bytes';
 import { JOB_RECORD } from '../../memory/map';
 import { partsOf } from '../../memory/parts';
 import { scratch } from '../../object/buffer';
-import { Obj, retain } from '../../object/object';
+import { retainStrings } from '../../tensor/strings';
 import { Tensor } from '../../tensor/tensor';
 import { inParallel } from '../../threads/pool';
 import { Sampling, Samplings } from './sampling';
@@ -108,9 +108,5 @@ export function resizeNearest(target: Tensor, source: Tensor, samplings: Samplin
   job.piecesPerRow = partsOf(target.dim(rowAxis), job.pieceElements);
   const cost = <u64>job.pieceElements * (2 * <u64>size + 16) + 500;
   inParallel(pickPieces, target.shape.product(0, rowAxis) * job.piecesPerRow, cost);
-  if (target.dtype != DType.String) return;
-  for (let index: u32 = 0; index < target.count; index++) {
-    const text = load<Obj | null>(target.data + (index << 2));
-    if (text) retain(text);
-  }
+  if (target.dtype == DType.String) retainStrings(target);
 }

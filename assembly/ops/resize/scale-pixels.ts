@@ -6,8 +6,8 @@ import { Lanes, scaleAll, scaleColour, scaleGrey } from '../../kernels/resize/pi
 import { Numbers } from '../../memory/arguments';
 import { JOB_RECORD } from '../../memory/map';
 import { Tensor } from '../../tensor/tensor';
-import { STAGE_BYTES, stageArea } from '../../threads/area';
-import { beginAcross } from '../blocks';
+import { stageArea } from '../../threads/area';
+import { beginAcross, stageCapacity } from '../blocks';
 import { loop, Tile, TileVisitor } from '../loop';
 import { stageIn, stageOut } from '../staging';
 
@@ -98,7 +98,7 @@ export function scalePixels(target: Tensor, source: Tensor, scaling: Scaling): v
   loop.addInput(source, scaling.as);
   loop.arrange(0);
   const from = loop.operand(1);
-  loop.fitTiles(STAGE_BYTES / max(from.size, from.computeSize));
+  loop.fitTiles(stageCapacity(from));
   job.scaling = scaling;
   job.channels = target.dim(2);
   job.sourceChannelStep = source.step(2);

@@ -1,0 +1,21 @@
+// A string element is a counted reference to a str, or null for the empty string.
+import { Obj, release, retain } from '../object/object';
+import { Tensor } from './tensor';
+
+function retainElement(element: usize): Obj | null {
+  const text = load<Obj | null>(element);
+  if (text) retain(text);
+  return text;
+}
+
+/** The two elements may be one. */
+export function copyString(target: usize, source: usize): void {
+  const text = retainElement(source);
+  release(load<Obj | null>(target));
+  store<Obj | null>(target, text);
+}
+
+/** Counts the references that a kernel copied, as plain words, into a new dense tensor. */
+export function retainStrings(strings: Tensor): void {
+  for (let index: u32 = 0; index < strings.count; index++) retainElement(strings.data + (index << 2));
+}
